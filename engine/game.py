@@ -13,6 +13,7 @@ from engine.dice.log import DiceLog
 from engine.evidence.copies import Evidence
 from engine.evidence.history import History
 from engine.judging.earlier_edits import earlier_edits, late_changes
+from engine.judging.gm_posts import GmPosts
 from engine.judging.round_findings import round_findings
 from engine.judging.round_judge import RoundJudge
 from engine.ledger.borders import apply_map, withdraw_map
@@ -186,7 +187,7 @@ class Game(Timeline):
             return set()
         return {self.author(post) for post in self.posts_in(before) if self.in_round(before.number).is_turn(post)}
 
-    def _roster(self, round_: Round, ledger: Ledger, playing: set[str]) -> dict[str, list[History]]:
+    def _roster(self, round_: Round, ledger: Ledger, playing: set[str], by_gms: GmPosts) -> dict[str, list[History]]:
         """Returns everyone who plays in a round, with the posts of their turn. Brings `playing` up to date."""
         previous = before.number if (before := self._round_before(round_.number)) else 0
         starting = previous < (self.setup.first_round or 1) <= round_.number
@@ -199,9 +200,15 @@ class Game(Timeline):
         posts, timeline = defaultdict(list), self.in_round(round_.number)
         for history in self.posts_in(round_):
             author = self.author(history)
-            if timeline.is_turn(history, plays=author in playing or author in posts):
+            if history.post in by_gms.remains:
+                if by_gms.is_own_turn(history):
+                    posts[author].append(by_gms.remains[history.post])
+            elif timeline.is_turn(history, plays=author in playing or author in posts):
                 posts[author].append(history)
+        for power, own in by_gms.turns.items():
+            posts[power] = sorted((*posts[power], *own), key=lambda history: history.posted_at)
         playing |= set(posts)
+        playing -= by_gms.powers
         players = (playing - self.retired(ledger)) | set(posts)
         return {player: posts.get(player, []) for player in sorted(players, key=str.casefold)}
 
@@ -223,15 +230,17 @@ class Game(Timeline):
         playing, dice.used = set(carried.playing), dict(carried.used_rolls)
         self.posts.looked_up.clear()
         dice.looked_up.clear()
-        roster = self._roster(round_, ledger, playing)
+        by_gms = GmPosts(timeline, round_, before, ledger)
+        roster = self._roster(round_, ledger, playing, by_gms)
         since = before.closed_at if before else None
         since = min(since, round_.opened_at) if since and round_.opened_at else since
-        judge = RoundJudge(timeline, round_, ledger, dice, since, looks_ahead)
+        judge = RoundJudge(timeline, round_, ledger, dice, since, looks_ahead, by_gms)
         judged, state = judge.judge(roster)
         strays = self._strays(round_, judged, playing)
         findings = (
             *round_findings(round_, judged.turns, strays, timeline),
             *earlier_edits(carried.changes, round_.number, timeline.setup),
+            *by_gms.findings,
             *judged.findings,
         )
         settled = [round_finding_as_ruled(finding, round_.number, judge.rulings) for finding in findings]

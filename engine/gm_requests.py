@@ -20,6 +20,11 @@ def short_code(*parts: object) -> str:
     return "".join(_LETTERS[byte % len(_LETTERS)] for byte in sha256(repr(parts).encode()).digest()[:5])
 
 
+def has_code(label: str) -> bool:
+    """Returns whether a roll's label has the code of a request."""
+    return bool(re.search(rf"\b[{_LETTERS}]{{5}}\b", label.upper()))
+
+
 def dice_range(dice: str) -> tuple[int, int]:
     """Returns the lowest and the highest total of dice like "2d6" or "3d6b2"."""
     count, _, rest = dice.partition("d")
@@ -128,6 +133,11 @@ class GmRequests:
         if self._closed:
             self.questions[code] = Question(code, text, options)
         return None
+
+    def answer_to(self, key: Sequence[object]) -> str | None:
+        """Returns the GM's answer to a question, which they may give without being asked."""
+        self.wanted.add(code := short_code(self._round, *key))
+        return self._answers.get(code)
 
     def confirm(self, key: Sequence[object], text: str) -> bool | None:
         """Asks the GM for a yes or a no. Returns None until there is an answer."""

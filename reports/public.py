@@ -74,6 +74,7 @@ class PublicTurn:
     notes: list[PublicNote]
     growth: dict[str, int] | None
     new_ruler: bool
+    played_by_gm: bool = False
 
 
 @dataclass(frozen=True)
@@ -188,6 +189,7 @@ def _turn(turn: JudgedTurn, known: KnownRound) -> PublicTurn:
         notes=notes,
         growth=dict(turn.growth) if turn.growth_is_settled and not voided else None,
         new_ruler=turn.turn.ruler_steps_down,
+        played_by_gm=turn.turn.realm.played_by_gm,
     )
 
 

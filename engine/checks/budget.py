@@ -10,6 +10,8 @@ from engine.turns.turn import Entry, Turn
 
 def _budget_and_reason(turn: Turn, entries: Sequence[Entry], plain: int) -> tuple[int, str]:
     """Returns how many actions a realm with a known title has in this turn, and the clause that says why."""
+    if turn.realm.allowance:
+        return turn.budget, turn.realm.allowance[1]
     title = turn.pack.titles[str(turn.realm.title)]
     if title.extra and not any(entry.attribute == title.extra for entry in entries[: turn.budget]):
         return plain, f"a {title.name} has more than {plain} only if one is {turn.pack.attribute_name(title.extra)}"
@@ -36,6 +38,8 @@ def action_budget(turn: Turn) -> Iterator[Finding]:
         result = "That voids the turn." if void else "The extra ones are dropped from the bottom."
         message = f"{len(entries)} actions, but {reason}. {result}"
         yield Finding("over-budget", "error", message, numbers if void else barred, Verdict.INVALID)
+    if turn.realm.is_organization:
+        return
     if bonus and (outward := [entry.number for entry in entries[:budget] if entry.rule.outward][budget - bonus :]):
         message = f"Bonus actions may not touch other regions or players, so only {budget - bonus} of the turn's may."
         yield Finding("over-budget", "warning", message, tuple(outward), Verdict.GM_DECIDES)

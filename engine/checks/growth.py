@@ -8,7 +8,9 @@ from engine.turns.turn import Entry, Turn
 
 
 def _increases(turn: Turn, attributes: Iterable[str | None], capped: bool = True) -> dict[str, int]:
-    """Returns the increases that actions of these attributes give."""
+    """Returns the increases that actions of these attributes give. An organization has no ruler to earn them."""
+    if turn.realm.is_organization:
+        return {}
     settings, counts, gains = turn.pack.settings, Counter(attributes), {}
     # Increases go to next round's ruler, whose room under the cap is not known yet.
     capped = capped and not turn.ruler_steps_down

@@ -162,7 +162,7 @@ class _Auditor:
 
     def check_origin(self, logged: LoggedRoll, context: ThreadContext) -> None:
         """Checks that a roll is the player's own, was made for this action and round, and is unchanged."""
-        if logged.author != self.turn.realm.player:
+        if not context.log.is_own(logged, self.turn.realm):
             self.report("roll-not-yours", f"The linked roll was made by {logged.author}.")
         elif logged.id in context.log.used and context.log.used[logged.id] != self.turn.round:
             self.report("roll-reused", f"The linked roll was already used in round {context.log.used[logged.id]}.")
@@ -218,7 +218,7 @@ class _Auditor:
         """Audits an action for which no roll was found. The player's word counts unless the roll should have been."""
         action, reading, rule = self.entry.action, self.entry.post.reading, self.entry.rule
         claims = action.claimed_total is not None or action.claimed_result is not None
-        if not needs_roll(self.entry):
+        if not needs_roll(self.entry) or self.turn.realm.played_by_gm:
             return self._self_reported()
         if context is not None and context.log.threads and (unseen := _page_to_fetch(context)):
             message = f"The roll may be on a page that is not stored. Fetch or save {unseen}."

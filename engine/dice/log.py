@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, partial
@@ -14,7 +14,10 @@ from engine.evidence.alignment import AddressParser
 from engine.evidence.copies import Address
 from engine.evidence.history import History
 from engine.evidence.readings import rolls_of
+from engine.gm_requests import has_code
+from engine.ledger.realm import Realm
 from engine.rules.pack import Pack
+from engine.rulings import line_key
 from engine.turns.timeline import Timeline
 from grammar.dice_posts.labels import Label, read_label
 from grammar.reading import Roll
@@ -127,6 +130,33 @@ class DiceLog:
     ) -> list[LoggedRoll]:
         """Returns a player's rolls between two times; with `struck`, also those that are struck out."""
         return [roll for history in self._posts_by(player, since, until) for roll in self._rolls_of(history, struck)]
+
+    def is_own(self, roll: LoggedRoll, realm: Realm) -> bool:
+        """Whether a roll is by the member who rolls for a realm. Any GM rolls for one that the GM plays."""
+        return roll.author in self.timeline.members.gms if realm.played_by_gm else roll.author == realm.player
+
+    def rolls_for_power(
+        self, name: str, others: Iterable[str], since: datetime | None, until: datetime | None
+    ) -> list[LoggedRoll]:
+        """Returns the GMs' rolls in the dice thread that may be for one of their powers.
+
+        Left out are those that answer a request's code, and those whose label names one of the `others` first.
+        """
+
+        def named_at(label: str, power: str, unlike: str) -> int:
+            words, telling = (
+                line_key(label).split(),
+                {*line_key(power).split()} - {*line_key(unlike).split(), "the", "of"},
+            )
+            return next((at for at, word in enumerate(words) if word in telling), len(words))
+
+        rolls = (roll for gm in sorted(self.timeline.members.gms) for roll in self.rolls_by(gm, since, until))
+        return [
+            roll
+            for roll in rolls
+            if self.posts[roll.post].thread.role == "dice" and not has_code(label := roll.roll.label)
+            if all(named_at(label, name, other) <= named_at(label, other, name) for other in others)
+        ]
 
     def rolls_by_gms(self, since: datetime | None) -> list[Roll]:
         """Returns the GMs' rolls in order. There is no end, as a GM may roll for a round after the next has opened."""

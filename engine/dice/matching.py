@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 
 from engine.dice.copies import roll_result
 from engine.dice.log import DiceLog, LoggedRoll
@@ -123,7 +122,7 @@ class _Matcher:
 
     def _cited_rolls(self, links: Iterable[str], positions: Iterable[int], match: Match) -> list[LoggedRoll]:
         """Returns the rolls of the posts cited, and notes in `match` the posts that are not stored or have none."""
-        posts, player = [], self.turn.realm.player
+        posts = []
         for address in map(self.log.address, links):
             if address.post in self.log.posts:
                 posts.append(str(address.post))
@@ -131,7 +130,7 @@ class _Matcher:
                 match.unstored.append(address)
         for position in positions:
             at = self.log.posts_at(position)
-            posts += [post for post in at if any(roll.author == player for roll in self.log.rolls_in(post))]
+            posts += [post for post in at if any(self.log.is_own(r, self.turn.realm) for r in self.log.rolls_in(post))]
             if not at and self.log.threads:
                 match.unstored.append(Address(None, position=position))
         match.empty_posts += [post for post in posts if not self.log.rolls_in(post)]
@@ -173,7 +172,7 @@ class _Matcher:
         own = {e.number: self.own for e in self.entries if not e.action.roll and not self.matches[e.number].unstored}
         uncited = {number: pool for number, pool in own.items() if not by_line[number]}
         typed = {entry.number: self.own for entry in self.entries if entry.action.roll and not by_line[entry.number]}
-        self._assign(by_line, 0, linked=True, only=lambda roll, _: roll.author == self.turn.realm.player)
+        self._assign(by_line, 0, linked=True, only=lambda roll, _: self.log.is_own(roll, self.turn.realm))
         self._assign(by_post, _ENOUGH, linked=True)
         # A wrong link pasted by mistake is no fault if the roll that the player reports is there.
         self._assign(own, 2 * _ENOUGH, linked=False, only=lambda roll, e: roll.roll.total == e.action.claimed_total)
@@ -188,7 +187,8 @@ class _Matcher:
         for entry in self.entries:
             match = self.matches[entry.number]
             if match.roll is not None:
-                self._note_attempts(entry, match, match.roll)
+                if not self.turn.realm.played_by_gm:
+                    self._note_attempts(entry, match, match.roll)
             elif roll := self._taken_roll(entry, by_line):
                 match.roll, match.linked, other = roll, True, self.turn.entries[self.taken[roll] - 1]
                 # A late repeat of an action may of course cite that action's roll.
@@ -227,10 +227,10 @@ def _hold_to_first_labels(match: Match, first: Match) -> None:
         match.relabelled = first.roll
 
 
-def match_rolls(turn: Turn, log: DiceLog, since: datetime | None, until: datetime | None) -> dict[int, Match]:
-    """Returns each rolled action's match, by its number. `since` and `until` bound the player's rolls of the round."""
+def match_rolls(turn: Turn, log: DiceLog, rolls: Iterable[LoggedRoll]) -> dict[int, Match]:
+    """Returns each rolled action's match, by its number. `rolls` are the player's own of the round."""
     inline = {post.id for post in turn.posts if any(action.roll for action in post.reading.actions)}
-    unused = (roll for roll in log.rolls_by(turn.realm.player, since, until, struck=True) if roll.id not in log.used)
+    unused = (roll for roll in rolls if roll.id not in log.used)
     own = [roll for roll in unused if roll.post not in inline or roll.fault]
     matches = _Matcher(turn, log, own).match()
     if any(roll.is_relabelled for roll in own):

@@ -1,6 +1,6 @@
 """The rolls of one round: those behind actions, those made on the side, and the GM's."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -22,7 +22,8 @@ from grammar.reading import Roll
 class RoundDice:
     """Finds and audits a round's rolls, and marks them as used in the log. `since` is the previous close."""
 
-    def __init__(self, log: DiceLog, round_: Round, since: datetime | None) -> None:
+    def __init__(self, log: DiceLog, round_: Round, since: datetime | None, turns: Sequence[Turn] = ()) -> None:
+        self._names = {turn.realm.player: turn.realm.known_as for turn in turns}
         self._log, self._timeline, self._round, self._since = log, log.timeline, round_, since
         self._matches: dict[str, dict[int, Match]] = {}
         self._closes: dict[str, tuple[datetime | None, str | None]] = {}
@@ -48,10 +49,17 @@ class RoundDice:
             for match in self._matches[player].values():
                 match.earlier = [roll for roll in match.earlier if roll.at > late.posted_at or roll.fault]
 
+    def _own_rolls(self, turn: Turn) -> list[LoggedRoll]:
+        realm, window = turn.realm, (self._since, self._round.until)
+        if not realm.played_by_gm:
+            return self._log.rolls_by(realm.player, *window, struck=True)
+        others = [name for player, name in self._names.items() if player != realm.player]
+        return self._log.rolls_for_power(realm.known_as, others, *window)
+
     def match(self, entry: Entry, turn: Turn) -> Match:
         player = turn.realm.player
         if player not in self._matches:
-            self._matches[player] = match_rolls(turn, self._log, self._since, self._round.until)
+            self._matches[player] = match_rolls(turn, self._log, self._own_rolls(turn))
             self._forgive_late_turn(player)
         return self._matches[player].get(entry.number, Match())
 
@@ -68,7 +76,7 @@ class RoundDice:
         answers = self._answers.get(player, {}).get(entry.action.id, BonusAnswers())
         context = ThreadContext(self._log, match, self._since, *self._closes[player], answers)
         roll = audit(entry, turn, breakdown, context)
-        if match.roll is not None and match.roll.author == player and entry.counted:
+        if match.roll is not None and self._log.is_own(match.roll, turn.realm) and entry.counted:
             self._log.used.setdefault(match.roll.id, self._round.number)
         return roll
 

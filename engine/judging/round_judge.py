@@ -11,11 +11,14 @@ from engine.crashes import crash_finding, run_guarded
 from engine.dice.log import DiceLog
 from engine.evidence.edits import Edit, changing_a_result, of_superseded_post
 from engine.evidence.history import History
+from engine.evidence.readings import reading_of
 from engine.findings import COUNT_CODES, Finding, Verdict
 from engine.judging.asked_again import asked_again
+from engine.judging.gm_posts import GmPosts
 from engine.judging.time_questions import time_questions
 from engine.ledger.cells import changed_cells, fact_in
 from engine.ledger.ledger import Ledger, Source
+from engine.ledger.organizations import as_realm, organization_rows
 from engine.ledger.realm import Realm, realm_of, write_realm
 from engine.ledger.sheets import apply_ledger_rulings, player_finder
 from engine.ledger.writer import LedgerWriter
@@ -34,6 +37,7 @@ from engine.turns.place_rulings import with_rulings_placed
 from engine.turns.timeline import Timeline
 from engine.turns.turn import Turn, TurnPost, make_turn
 from engine.verdicts.results import JudgedRound, JudgedTurn, KnownRound
+from grammar.reading import Reading
 
 PostsByPlayer = Mapping[str, Sequence[TurnPost]]
 ViewsByPlayer = Mapping[str, Sequence[Views]]
@@ -83,7 +87,9 @@ class RoundJudge:
         dice: DiceLog,
         since: datetime | None,
         looks_ahead: bool,
+        by_gms: GmPosts,
     ) -> None:
+        self._by_gms, self._histories = by_gms, dict[tuple[str, str], History]()
         self._looks_ahead, self._partly_private = looks_ahead, set[str]()
         self.timeline, self.round, self.ledger, self.dice, self.since = timeline, round_, ledger, dice, since
         self.pack, self.named, self._used_before = timeline.setup.pack, timeline.members.named, dict(dice.used)
@@ -98,7 +104,7 @@ class RoundJudge:
 
     def _views(self, player: str, post: TurnPost) -> Views:
         try:
-            return self._private_text(player).views(post, self.timeline.posts[post.id])
+            return self._private_text(player).views(post, self._histories[player, post.id])
         except Exception as error:
             fault = replace(crash_finding("post", error), effect=Verdict.GM_DECIDES, post=post.id)
             return PrivateText.withheld(replace(post, faults=(*post.faults, fault)))
@@ -128,10 +134,15 @@ class RoundJudge:
         round_, rulings = timeline.round_for_player(self.round, player), timeline.rulings(self.round, player)
         closed, realm = timeline.is_closed(round_), realm_of(ledger, player, pack)
         try:
-            posts = _hold_back(posts, round_, timeline)
-            realm = realm_with_posts(realm, [post.reading for post in posts], number)
-            heading = Source("post", number, posts[0].id if posts else "", "the heading")
-            write_realm(realm, LedgerWriter(ledger, heading), pack)
+            if player in self._by_gms.powers:
+                organization = next((row for row in organization_rows(ledger) if row.name == player), None)
+                realm = replace(as_realm(organization, pack, number) if organization else realm, played_by_gm=True)
+            else:
+                posts = _hold_back(posts, round_, timeline)
+            if not realm.is_organization:
+                realm = realm_with_posts(realm, [post.reading for post in posts], number)
+                heading = Source("post", number, posts[0].id if posts else "", "the heading")
+                write_realm(realm, LedgerWriter(ledger, heading), pack)
             turn = with_rulings_placed(make_turn(pack, realm, number, closed, posts, rulings), self._is_final)
             open_rulings = [
                 ruling for ruling in turn.rulings if not (is_public and self._may_tell_secret(ruling, turn))
@@ -140,6 +151,8 @@ class RoundJudge:
         except Exception as error:
             fault = replace(crash_finding("turn", error), post=posts[0].id if posts else None)
             return Turn(pack, realm, number, closed, findings=[fault], rulings=rulings)
+        if realm.played_by_gm:
+            return turn
         is_explained = any(f.severity != "info" for f in turn.findings) or any(p.reading.unread for p in turn.posts)
         if pack.everyone_posts and not turn.entries and not (is_explained or self._took_over_late(player, round_)):
             turn = replace(turn, findings=[*turn.findings, self._no_post_finding(realm, round_, closed)])
@@ -198,13 +211,16 @@ class RoundJudge:
         for post in (view.full for view in views):
             if post.edit and not post.edit.quiet:
                 edit = post.edit if post.id in standing else of_superseded_post(post.edit)
-                edit = self._private_text(judged.player).with_public_lines(edit, self.timeline.posts[post.id])
+                edit = self._private_text(judged.player).with_public_lines(
+                    edit, self._histories[judged.player, post.id]
+                )
                 yield replace(edit, finding=finding_as_ruled(edit.finding, judged.turn))
 
     def _seen_since_close(self, turn: Turn) -> bool:
         close = self.timeline.round_for_player(self.round, turn.realm.player).closed_at
         posts = [self.timeline.posts[post.id] for post in turn.posts if not post.late]
-        return not (turn.closed and close) or all(post.gone or post.seen_after(close) for post in posts)
+        is_due = turn.closed and not turn.realm.played_by_gm
+        return not (is_due and close) or all(post.gone or post.seen_after(close) for post in posts)
 
     def _running_deadlines(self, players: Iterable[str]) -> dict[str, datetime]:
         own = {player: self.timeline.round_for_player(self.round, player) for player in players}
@@ -228,9 +244,18 @@ class RoundJudge:
             requests.questions = {PRIVATE_TEXT_QUESTION.code: PRIVATE_TEXT_QUESTION} | requests.questions
         return Disclosure(true, self._make_resolver(posts, as_known(self.ledger), true.resolver.state), unsure <= ruled)
 
+    def _turn_posts(self, player: str, own: Sequence[History]) -> list[TurnPost]:
+        """Returns a player's posts as they are read. Those of a power that the GM plays are never late or void."""
+        self._histories |= {(player, history.post): history for history in own}
+        if player not in self._by_gms.powers:
+            return self.timeline.turn_posts(self.round, player, own)
+        readings = ((history, reading_of(history.latest.version.text, self.pack)) for history in own)
+        return [TurnPost(history.post, reading or Reading(), sighting=history.latest) for history, reading in readings]
+
     def judge(self, roster: Mapping[str, Sequence[History]]) -> tuple[JudgedRound, RoundState]:
         """Returns the round with its own findings, and the state in which the true round ended."""
-        posts = {player: self.timeline.turn_posts(self.round, player, own) for player, own in roster.items()}
+        self._by_gms.write_requests(lambda power, history: self._private_text(power).public_text(history))
+        posts = {player: self._turn_posts(player, own) for player, own in roster.items()}
         views, true = self._true_round(posts)
         state, turns, used = true.resolver.state, true.turns, self.dice.used
         findings, requests = list(state.findings), state.gm_requests
@@ -250,7 +275,8 @@ class RoundJudge:
         ]
         findings += asked_again(requests, self.rulings)
         closed, rolls = self.timeline.is_closed(self.round), list(requests.rolls.values())
-        questions = [*self.round.questions, *time_questions(self.round, self.timeline), *requests.questions.values()]
+        questions = [*self.round.questions, *time_questions(self.round, self.timeline)]
+        questions += [*self._by_gms.questions.values(), *requests.questions.values()]
         judged = JudgedRound(
             self.round,
             closed,

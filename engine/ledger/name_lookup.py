@@ -7,7 +7,7 @@ from functools import cache
 from itertools import groupby
 
 from engine.ledger.ledger import Ledger, Row, bare_name
-from engine.rules.table_schema import REALMS, REGIONS
+from engine.rules.table_schema import ORGANIZATIONS, REALMS, REGIONS
 from grammar.lexer.cues import cues_of, stem
 from grammar.lexer.fuzzy_names import Match, game_words, is_game_word, is_generic, is_pointer, shared_names, tokens
 from grammar.lexer.vocabulary import Vocabulary
@@ -17,7 +17,7 @@ from grammar.reading import Mention
 # The kind of name that a realm's ruler has. Every other kind is a table's id.
 RULERS = "rulers"
 _PROPER = (REALMS, REGIONS, RULERS, "heroes")
-_WITH_PEOPLES = (REALMS, "faiths", "organizations")
+_WITH_PEOPLES = (REALMS, "faiths", ORGANIZATIONS)
 
 
 def name_finder(aliases: Mapping[str, Iterable[str]]) -> Callable[[str], list[str]]:
@@ -86,6 +86,10 @@ class NameLookup:
         self._rows = {kind: {row.name: row for row in ledger.rows(kind)} for kind in keyed}
         for row in unlisted:
             self._rows[row.table][row.name] = row
+        # An organization may have a row among the realms for what it holds, but is named as an organization.
+        self._rows[REALMS] = {
+            n: row for n, row in self._rows[REALMS].items() if n not in self._rows.get(ORGANIZATIONS, ())
+        }
         self._rows[RULERS] = {name: row for name, row in self._rows[REALMS].items() if row.text("ruler")}
         self._former = cache(ledger.rows_by_former_name)
         self._names = cache(

@@ -55,7 +55,8 @@ def respell_specials(ledger: Ledger, pack: Pack) -> None:
 class Realm:
     """A realm's row. `scores_from` is the round of the GM's sheet behind the scores, or None if they are from posts.
 
-    `aided` are the ids of the actions that may use last round's aid.
+    `aided` are the ids of the actions that may use last round's aid. One that is `played_by_gm` has no member of its
+    own. Only an organization has an `allowance`: its number of actions, and the clause that says why.
     """
 
     player: str
@@ -70,6 +71,12 @@ class Realm:
     aided: tuple[str, ...] = ()
     silent_rounds: int = 0
     newly_crowned: bool = False
+    played_by_gm: bool = False
+    allowance: tuple[int, str] | None = None
+
+    @property
+    def is_organization(self) -> bool:
+        return self.allowance is not None
 
     @property
     def known_as(self) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.ledger.ledger import Fact, Ledger, Row, Source, bare_name
+from engine.ledger.organizations import organizations_by_name
 from engine.ledger.renaming import Named, NewNames, is_renaming, rename_row, successors, with_successors
 from engine.ledger.writer import LedgerWriter
 from engine.rules.pack import Pack
@@ -69,8 +70,8 @@ def first_ledger(pack: Pack) -> Ledger:
 
 
 def player_finder(ledger: Ledger, named: Named) -> Callable[[str], str]:
-    """Returns a function from a realm's name or code to its player. It leaves others, like an organization's, alone."""
-    players = {bare_name(named(row.name)): named(row.name) for row in ledger.rows(REALMS)}
+    """Returns a function from a realm's name or code to its player, and from an organization's to its own."""
+    players = organizations_by_name(ledger) | {bare_name(named(r.name)): named(r.name) for r in ledger.rows(REALMS)}
     players |= {name: named(player) for name, player in ledger.players_by_name().items()}
     return lambda name: players.get(bare_name(name)) or players.get(bare_name(named(name)), name)
 

@@ -93,9 +93,12 @@ class ActionHandler:
     def key(self) -> tuple[object, ...]:
         """What identifies the action in the codes of rolls and questions. Those are stored, so it must not change."""
         twins = [e for e in self.turn.entries if e.action.text == self.action.text]
+        key: tuple[object, ...]
         key = self.entry.post.id, line_key(self.action.text), self.entry.place_among(twins), self.action.id
         # Two orders of one kind in a sentence may change places with the reader, so their targets tell them apart.
         peers = (e.action for e in twins if e.action.id == self.action.id and e.action.is_extra <= self.action.is_extra)
+        # One post may give the same line to several of the GM's powers.
+        key += (self.player,) if self.turn.realm.played_by_gm else ()
         return (*key, order_name(self.action)) if len(set(map(order_name, peers))) > 1 else key
 
     @property

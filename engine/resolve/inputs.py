@@ -80,6 +80,6 @@ def round_inputs(
     own = [ruling for ruling in so_far if ruling.round == number]
     earlier = [ruling for ruling in so_far if ruling.round < number]
     requests = GmRequests(number, closed, own, log.rolls_by_gms(since), earlier)
-    posts, dice = RoundPosts(timeline, round_), RoundDice(log, round_, since)
+    posts, dice = RoundPosts(timeline, round_), RoundDice(log, round_, since, turns)
     pack, centres = timeline.setup.pack, timeline.setup.region_centres
     return RoundInputs(pack, number, closed, opening, turns, own, so_far, posts, dice, requests, centres)

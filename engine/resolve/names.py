@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from engine.gm_requests import GmRequests
 from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import RULERS, NameLookup, Naming
-from engine.rules.table_schema import REALMS
+from engine.rules.table_schema import ORGANIZATIONS, REALMS
 from engine.rulings import line_key
 from grammar.reading import Mention
 
@@ -86,17 +86,24 @@ class PlayerNames:
             return self.row(mention, kind)
         return self._one(mention, self._unknown(mention, kind, self._lookup.all_of(kind)), asks=False)
 
+    def organizations(self, mention: Mention) -> dict[str, Row]:
+        """Returns the other organizations that a mention names beyond doubt, by name."""
+        clear = (naming for naming in self._lookup.find(mention, ORGANIZATIONS) if naming.is_clear)
+        return {name: row for naming in clear for name, row in naming.rows.items() if name != self._player}
+
     def _realms(self, mention: Mention, party: Mention | None) -> dict[str, Row]:
         others = {label: row for label, row in self._lookup.all_of(REALMS).items() if row.name != self._player}
         for kind in (REALMS, RULERS):
             if namings := self._lookup.find(mention, kind, among=others.values()):
                 return self._settled(namings)
+        if organizations := self.organizations(mention):
+            return organizations
         # While some realm has no name yet, an unknown one is most likely its.
         are_named = all(row.text("realm") for row in others.values())
         return self._unknown(party, REALMS, others) if party and are_named else {}
 
     def players(self, mention: Mention, party: Mention | None = None) -> list[str]:
-        """Returns the other players whom a mention names, by realm or else by ruler.
+        """Returns the other players whom a mention names, by realm or else by ruler, or else organizations.
 
         If it names none, and the words that stand for the `party` are a name that no table has, the GM is asked.
         """

@@ -16,7 +16,7 @@ from engine.resolve.rivals import settle_rivals
 from engine.resolve.state import RoundState
 from engine.rules.table_schema import REALMS, REGIONS
 from engine.turns.apply_rulings import finding_as_ruled
-from engine.turns.outcome import AuditedRoll
+from engine.turns.outcome import AuditedRoll, needs_roll
 from engine.turns.standing_orders import StandingOrder, orders_of
 from engine.turns.struck_lines import with_strike_question
 from engine.turns.turn import Entry, Turn
@@ -157,11 +157,16 @@ class RoundResolver:
         breakdown, entry = handler.modifier_breakdown(), handler.entry
         handler.roll = self.state.dice.audit_roll(entry, handler.turn, breakdown)
         self.state.changed.add(handler.player)
-        if entry.secret_cover and entry.rule.rolled and handler.roll.total is None:
-            label, parts = f"{handler.realm_name}, secret {entry.rule.name}", breakdown.certain
+        is_secret = bool(entry.secret_cover and entry.rule.rolled and handler.roll.total is None)
+        if is_secret or (handler.turn.realm.played_by_gm and needs_roll(entry) and handler.roll.source is None):
+            target = f" (region {entry.action.region})" if entry.action.region else ""
+            name = f"secret {entry.rule.name}" if is_secret else entry.rule.name + target
+            label, parts = f"{handler.realm_name}, {name}", breakdown.certain
             lacks = breakdown.base_name if breakdown.base is None else None
-            key, dice = ("secret", *handler.key), self.pack.settings.dice
-            if made := self.state.gm_requests.request_roll(key, label, dice, parts, private=True, lacks=lacks):
+            key, dice = ("secret" if is_secret else "power", *handler.key), self.pack.settings.dice
+            if made := self.state.gm_requests.request_roll(
+                key, label, dice, parts, private=entry.is_hidden, lacks=lacks
+            ):
                 handler.roll = AuditedRoll(made.total, "ruled", made.dice or None, parts=made.parts)
 
     def run(self) -> list[JudgedTurn]:
@@ -188,7 +193,8 @@ class RoundResolver:
     def finish(self) -> list[JudgedTurn]:
         """Carries the realms over to the next round, and returns the turns."""
         for judged in self.state.judged.values():
-            self.carry_over(judged)
+            if not judged.turn.realm.is_organization:
+                self.carry_over(judged)
         self.guard("upkeep", self.upkeep)
         return [self._finished(self.state.judged[player]) for player in self.state.turns]
 

@@ -10,6 +10,8 @@ Key = tuple[str, ...]
 REALMS = "realms"
 # The table of the places that actions are aimed at, in a game that has one.
 REGIONS = "regions"
+# The table of the powers that the GM plays and that have no ruler, in a game that has them.
+ORGANIZATIONS = "organizations"
 # "" is a known nothing, such as no owner. A list that holds UNSURE may have further items.
 NOBODY = ""
 UNSURE = "?"

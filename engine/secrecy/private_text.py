@@ -158,6 +158,10 @@ class PrivateText:
             _without(text, body, marked, unseen), _text_of(body, sorted((marked | unseen).items())), unconfirmed
         )
 
+    def public_text(self, history: History) -> Text | None:
+        """Returns what the players see of a post's latest text, or None while that is not known."""
+        return self._public_part(history, copy_of(history.latest)).text
+
     def _findings_for_gm(self, post: str, part: _PublicPart) -> tuple[Finding, ...]:
         if part.unconfirmed and self._setup.has_private_text:
             message = (

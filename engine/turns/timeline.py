@@ -60,7 +60,9 @@ class Timeline:
         self.setup, self.now, self.memo = setup, now, memo
         self.posts = PostIndex(self.histories)
         self.members = Members(self.histories, setup)
-        self._reread = {ruling.anchor.post for ruling in setup.rulings if ruling.kind == "reading"}
+        self._reread = {
+            (r.anchor.post, self.members.named(r.player or "")) for r in setup.rulings if r.kind == "reading"
+        }
         self._rulings: defaultdict[tuple[int, str | None], list[Ruling]] = defaultdict(list)
         for ruling in as_confirmed(setup.rulings):
             self._rulings[ruling.round, ruling.player and self.members.named(ruling.player)].append(ruling)
@@ -75,7 +77,10 @@ class Timeline:
 
     def is_turn(self, history: History, plays: bool = False) -> bool:
         is_gm = self.author(history) in self.members.gms
-        return history.post in self._reread or is_turn(history, self.setup, is_gm, plays)
+        # A reading that is corrected in a GM's post may be an organization's.
+        reread = (player for post, player in self._reread if post == history.post)
+        is_reread = any(not is_gm or player == self.author(history) for player in reread)
+        return is_reread or is_turn(history, self.setup, is_gm, plays)
 
     def _find_gaps(self, role: str) -> Iterator[Gap]:
         """Yields the gaps in the threads of a role. One that the game has left matters only until the next begins."""

@@ -124,7 +124,8 @@ class Turn:
     @property
     def budget(self) -> int:
         """How many actions the realm's title and the GM's bonus give. An unknown title counts as none."""
-        return self.pack.titles[self.realm.title or PLAIN_REALM].actions + bonus_actions(self.rulings)
+        by_title = self.pack.titles[self.realm.title or PLAIN_REALM].actions
+        return (self.realm.allowance[0] if self.realm.allowance else by_title) + bonus_actions(self.rulings)
 
     @property
     def ruler_steps_down(self) -> bool:

@@ -166,3 +166,8 @@ class JudgedRound:
     fronts: Sequence[FrontAsRead]
     earlier: Sequence[LateChange] = ()
     open_for: Mapping[str, datetime] = field(default_factory=dict)
+
+    @property
+    def players_turns(self) -> list[JudgedTurn]:
+        """The turns without those of the powers that the GM plays."""
+        return [turn for turn in self.turns if not turn.turn.realm.played_by_gm]

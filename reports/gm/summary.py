@@ -104,6 +104,7 @@ def turn_data(turn: JudgedTurn) -> dict[str, Any]:
     declared = (dict(reading.growth) for reading in reversed(readings) if reading.growth is not None)
     return {
         "realm": turn.turn.realm.name,
+        "played_by_gm": turn.turn.realm.played_by_gm,
         "scores": dict(turn.turn.posted_scores),
         "actions": [_action(action, turn) for action in turn.actions],
         "non_actions": [order.text for reading in readings for order in reading.non_actions],

@@ -26,7 +26,7 @@ def notes_report(view: PublicView, context: Context) -> NotesReport:
         view.round.closed_at,
         view.closed,
         view.round.close_sure,
-        view.turns,
+        [turn for turn in view.turns if not turn.played_by_gm],
         context.setup.pack_for(view.round.number).attribute_names,
         view.open_for,
     )

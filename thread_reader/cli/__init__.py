@@ -16,6 +16,7 @@ from thread_reader.cli import (
     map_drawing,
     maps,
     messages,
+    organizations,
     outputs,
     publishing,
     rolls,
@@ -41,13 +42,14 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.callback()(global_options)
-for commands in (start, inputs, outputs, closing, publishing, rolls, watching, messages):
+for commands in (start, inputs, outputs, closing, publishing, rolls, organizations, watching, messages):
     app.add_typer(commands.app)
 app.add_typer(stored_pages.app, name="pages")
 app.add_typer(ledger.app, name="ledger")
 maps.app.add_typer(map_drawing.app)
 app.add_typer(maps.app, name="map")
 rulings.app.add_typer(gm_facts.app)
+rulings.app.add_typer(organizations.ruling_app)
 app.add_typer(rulings.app, name="ruling")
 app.add_typer(rules.app, name="rules")
 app.add_typer(team.app, name="team")

@@ -108,7 +108,9 @@ def due_messages(snapshot: Snapshot, log: Sequence[Attempt], polled: bool) -> It
     """Yields at most one message for each player. `polled` is whether new copies come without the GM's help."""
     game = snapshot.game
     for round_ in watched_rounds(game) if game.histories else ():
-        turns = [turn for turn in game.judge(round_.number).turns if timing.can_still_edit(game, round_, turn.player)]
+        turns = [
+            turn for turn in game.judge(round_.number).players_turns if timing.can_still_edit(game, round_, turn.player)
+        ]
         if not turns:
             continue
         open_round = _OpenRound(snapshot, round_, polled)

@@ -79,7 +79,7 @@ def _preview(due: DueMessage, book: AddressBook, snapshot: Snapshot) -> MessageP
 
 def _players(snapshot: Snapshot) -> list[str]:
     game = snapshot.game
-    return [turn.player for round_ in watched_rounds(game) for turn in game.judge(round_.number).turns]
+    return [turn.player for round_ in watched_rounds(game) for turn in game.judge(round_.number).players_turns]
 
 
 def preview(folder: GameFolder, snapshot: Snapshot) -> Preview:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from engine.ledger.ledger import Ledger, Row, bare_name
+from engine.ledger.organizations import REQUESTS
 from engine.ledger.sheets import row_for
 from engine.rules.table_schema import NOBODY, UNSURE, CellError, Column, Table, Value, bare_heading, in_use, items_in
 from thread_reader import remedies
@@ -96,6 +97,11 @@ class CellReader:
         is_player = [column.type for column in table.key_columns] == ["realm"] and self.lookup.player_called(row.name)
         if self.ledger.has(row) or self.new or is_player:
             return row
+        # A request has its row from the round's own posts.
+        if table.id == REQUESTS and not self.lookup.ahead:
+            posted = self.lookup.judged.opening.find(REQUESTS, row.key)
+            if posted.facts:
+                return posted
         names = {" ".join(other.key).casefold(): " ".join(other.key) for other in self.ledger.rows(table.id)}
         hint = did_you_mean(" ".join(row.key), names, "check the spelling.")
         raise UserError(

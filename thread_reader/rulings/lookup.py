@@ -9,6 +9,7 @@ from engine.findings import Finding
 from engine.gm_requests import Question, RequestedRoll
 from engine.judging.time_questions import question_on_time
 from engine.ledger.ledger import Ledger, bare_name
+from engine.ledger.organizations import organizations_by_name
 from engine.remedies import GmMessage, Remedy
 from engine.rounds.notice_questions import question_on_notice
 from engine.rulings import UNPLACED, Anchor, Ruling, as_confirmed, line_key
@@ -75,7 +76,8 @@ class RoundLookup:
         game = self.game
         members = (*game.setup.players, *map(game.author, game.histories))
         names = {bare_name(member): game.members.named(member) for member in members}
-        return names | (self.opening if self.ahead else self.judged.opening).players_by_name()
+        ledger = self.opening if self.ahead else self.judged.opening
+        return organizations_by_name(ledger) | names | ledger.players_by_name()
 
     def player_called(self, name: str) -> str | None:
         return self.players.get(bare_name(self.game.members.named(name.strip())))
@@ -119,9 +121,12 @@ class RoundLookup:
 
     def line_with(self, player: str, words: str, in_post: str | None = None) -> Anchor:
         game = self.game
-        posts = [post for post in game.posts_in(self.judged.round) if game.author(post) == player and not post.gone]
         # A turn's post may have been ruled back to its text at the close.
-        as_ruled = {post.id: post.reading for turn in self.judged.turns for post in turn.turn.posts}
+        as_ruled = {
+            post.id: post.reading for turn in self.judged.turns if turn.player == player for post in turn.turn.posts
+        }
+        own = (post for post in game.posts_in(self.judged.round) if game.author(post) == player)
+        posts = [post for post in dict.fromkeys((*own, *(game.posts[each] for each in as_ruled))) if not post.gone]
         pack = game.setup.pack_for(self.number)
         lines = [
             anchor

@@ -7,7 +7,9 @@ from datetime import datetime
 from random import Random, SystemRandom
 
 from engine.findings import Finding, Verdict
+from engine.gm_requests import short_code
 from engine.judging.asked_again import repeats_of
+from engine.ledger.organizations import REQUESTS, YES, YES_AND_OPEN, organizations_by_name, request_key
 from engine.rules.roll_names import names_any_roll
 from engine.rules.table_schema import REALMS, REGIONS, region_name
 from engine.rulings import EDIT_CODES, NO_ACTION, Anchor, Ruling, RulingKind, line_key, ruled_deadline
@@ -30,6 +32,7 @@ from thread_reader.rulings.armies import checked_terms, find_army
 from thread_reader.rulings.cells import CellReader
 from thread_reader.rulings.dice import thrown_roll, typed_roll
 from thread_reader.rulings.lookup import RoundLookup, option_meant
+from thread_reader.rulings.organizations import RequestOutcome, open_request
 from thread_reader.rulings.record import FinalizedError, record, ruling_gm
 
 MAX_BONUS = 30
@@ -392,6 +395,23 @@ class RulingMaker:
         terms = {"table": row.table, "key": row.key, "column": column.id, "add": False, "after": False}
         typed = _clean(name, "The name") if isinstance(name, str) else ""
         return self._store("ledger", None, value=terms | {"value": cells.new_name(row, typed)})
+
+    def request(self, words: str, outcome: RequestOutcome, name: str | None = None) -> Ruling:
+        """Says that a realm has met an organization's request or bears its penalty, or withdraws the request."""
+        row = open_request(self.lookup, words)
+        if outcome == "withdrawn":
+            return self.ledger(REQUESTS, row.key, "status", outcome)
+        if name is None:
+            raise UsageError("Say which realm has met or failed the request.")
+        player, ledger, is_penalty = self.lookup.player(name), self.lookup.judged.opening, outcome == "failed"
+        if not ledger.has(ledger.row(REALMS, player)) or player in organizations_by_name(ledger).values():
+            raise UserError(f"{player} has no realm in round {self.number}; name a realm.")
+        if player in self.lookup.judged.closing.row(REQUESTS, *row.key).items("met_by"):
+            raise UserError(f"{ledger.realm_name(player)} has met that request already.")
+        what = "Does {} bear the penalty of" if is_penalty else "Has {} met"
+        asked = Anchor(line=f"{what.format(ledger.realm_name(player))} the request of {row.name}, “{row.key[1]}”?")
+        code = short_code(self.number, *request_key(row, player, is_penalty))
+        return self._store("answer", None, asked, code, YES_AND_OPEN if outcome == "met-and-open" else YES)
 
     def answer(self, code: str, option: str) -> Ruling:
         """Answers a question. `option` may be any part of an option that no other has."""

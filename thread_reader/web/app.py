@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 
 from engine.checks.growth import describe_increases
 from engine.remedies import for_desk
-from engine.rules.table_schema import REGIONS
+from engine.rules.table_schema import ORGANIZATIONS, REGIONS
 from reports.gm.rulings import ruling_text
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UserError
@@ -33,6 +33,7 @@ from thread_reader.web import (
     map_viewer,
     messages,
     notices,
+    organizations,
     pastes,
     players,
     progress,
@@ -51,6 +52,7 @@ from thread_reader.web.desk import Desk, desk
 
 MAX_UPLOAD = 200 * MEGABYTE
 _PAGES = (
+    organizations,
     forum,
     pastes,
     progress,
@@ -191,6 +193,7 @@ def _header_data() -> dict[str, Any] | None:
         "takes_modifiers": snapshot.config.pack.takes_modifiers,
         "zone": snapshot.config.game.timezone,
         "has_map": REGIONS in snapshot.config.pack.tables,
+        "has_organizations": ORGANIZATIONS in snapshot.config.pack.tables,
         "final": number in snapshot.finals,
         "last_ruling": max((ruling.id for ruling in snapshot.game.setup.rulings), default=0),
     }

@@ -18,7 +18,7 @@ def players(number: int) -> str:
         "players.html",
         bbcode=notes_post(snapshot, number, "bbcode"),
         html=notes_post(snapshot, number, "html"),
-        players=[turn.player for turn in snapshot.judged(number).turns],
+        players=[turn.player for turn in snapshot.judged(number).players_turns],
         warnings=list(before_posting(snapshot, number)),
         private_text=(PRIVATE_TEXT_CODE, snapshot.game.setup.has_private_text),
         settings=folder.config.settings.messages,

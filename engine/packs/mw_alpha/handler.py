@@ -298,7 +298,7 @@ class MwAlphaHandler(ActionHandler):
         turn = self.state.turns.get(player or "")
         texts = [passage.text for post in turn.posts for passage in post.reading.passages] if turn else []
         mentioned = any(self.player in self.state.names.all_players(text, player) for text in texts)
-        if self.state.closed and turn and not mentioned:
+        if self.state.closed and turn and not (mentioned or turn.realm.played_by_gm):
             return False
         return self.confirm(f"consent {player}", f"Has {name} agreed to {what} by {self.realm_name}?")
 
@@ -310,6 +310,7 @@ class MwAlphaHandler(ActionHandler):
         if order := self.order_of(player):
             return order.terms.stance == "resist"
         resists = self.pack.chosen(f"silent_defender_{self.action.id.replace('-', '_')}") != "allows"
+        resists |= self.holdings.organization(player) is not None
         if not hidden:
             silence = "the GM will roll for you" if resists else "it is not resisted"
             what = f"{self.entry.rule.name} in region {self.region}" if self.region else self.entry.rule.name

@@ -483,3 +483,20 @@ class ContestEntry(SideOrder):
     total: int | None
     is_by_ruler: bool
     aids: bool
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What a request asks for, as far as an action could show it: the ids of actions, regions, or a gift."""
+
+    actions: frozenset[str]
+    regions: tuple[str, ...]
+    is_gift: bool
+
+
+@dataclass(frozen=True)
+class Stakes:
+    """A request's reward or penalty. `amounts` are by "favors", "rank" and "treasure"; the `rest` is for the GM."""
+
+    amounts: tuple[tuple[str, int], ...]
+    rest: str

@@ -24,7 +24,7 @@ from engine.packs.mw_alpha.ids import ActionId, BonusId
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.packs.mw_alpha.lookups.wording import faith_finder
 from engine.packs.mw_alpha.orders import ActionOrder, UnlistedOrder
-from engine.packs.mw_alpha.phases import clashes, deals, event_contests, non_actions, outlook, succession, upkeep, war
+from engine.packs.mw_alpha.phases import clashes, deals, event_contests, non_actions, outlook, requests, succession, upkeep, war
 from engine.packs.mw_alpha.shared.effects import destroy_post
 from engine.packs.mw_alpha.state import State
 from engine.resolve.handler import ActionHandler
@@ -170,6 +170,7 @@ class Resolver(RoundResolver):
         for order in state.all_standing(SideOrder):
             self.guard("non-action", partial(non_actions.carry_out, state, order), order.player)
         self.guard("event", partial(event_contests.hold_contests, state))
+        self.guard("request", partial(requests.settle_requests, state))
 
     def apply_result(self, handler: ActionHandler) -> None:
         super().apply_result(handler)
@@ -216,7 +217,7 @@ class Resolver(RoundResolver):
         playing = [row.name for row in state.closing.sorted_rows(REALMS) if not row.flag("retired")]
         for route in (row for row in state.closing.rows("routes") if not row.is_one_of("status", "ended")):
             self.guard("trade route", partial(upkeep.review_route, state, route))
-        for judged in state.judged.values():
+        for judged in (each for each in state.judged.values() if not each.turn.realm.is_organization):
             self.guard("ruler", partial(succession.check_first_ruler, state, judged), judged.player)
             self.guard("ruler", partial(succession.check_new_ruler, state, judged), judged.player)
             self.guard("succession", partial(succession.replace_ruler, state, judged), judged.player)

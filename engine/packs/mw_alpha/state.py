@@ -51,6 +51,11 @@ class State(RoundState):
         self.fallen_rulers: set[str] = set()
         self.freed_regions: set[str] = set()
 
+    def score(self, player: str, attribute: str) -> int | None:
+        if self.holdings.organization(player):
+            return int(self.pack.figures["organizations"]["score"])
+        return super().score(player, attribute)
+
     def unlisted_rows(self) -> Iterator[Row]:
         ledger = self.opening
         yield from (*self.holdings.known_technologies(), *self.holdings.organizations())
@@ -96,13 +101,19 @@ class State(RoundState):
         orders = [
             (
                 order,
-                self.named_in(order, order.terms.party) or self._followers_meant(order),
+                self._parties(order) or self._followers_meant(order),
                 self.regions_of(order, order.terms.regions),
             )
             for order in self.standing(Position, player)
             if roll.kind in order.terms.actions or order.terms.is_general
         ]
         return best_order(orders, roll, slot)
+
+    def _parties(self, order: StandingOrder[Position]) -> list[str]:
+        """Returns the realms and the organizations that a position names."""
+        return sorted(
+            {*self.named_in(order, order.terms.party), *self.names_in(order).organizations(order.terms.clause)}
+        )
 
     def _followers_meant(self, order: StandingOrder[Position]) -> list[str]:
         """Returns the players meant by "conversions to the Ember Choir". A faith with none still narrows the order."""
@@ -126,7 +137,9 @@ class State(RoundState):
         return region in regions or not regions
 
     def can_deal(self, player: str, other: str) -> bool | None:
-        """Returns whether two realms both attend an event, or share an embassy."""
+        """Returns whether two realms both attend an event, or share an embassy. An organization needs neither."""
+        if self.holdings.organization(player) or self.holdings.organization(other):
+            return True
         events = (self.handlers_for(ActionId.EVENT, each) for each in (player, other))
         at_event = all(any(event.may_succeed for event in own) for own in events)
         return any_of((at_event, self.holdings.have_embassy(player, other)))

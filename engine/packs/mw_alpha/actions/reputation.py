@@ -7,6 +7,7 @@ from functools import cached_property
 from engine.findings import Verdict
 from engine.gm_requests import Parts
 from engine.ledger.ledger import Row
+from engine.ledger.organizations import has_hindered_headquarters
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
@@ -20,16 +21,23 @@ from engine.resolve.rivals import outbid
 from engine.rules.table_schema import NOBODY
 from engine.turns.outcome import verdict_for_total
 
-_RANKS_LOST_BY_ATTACK, _HITS_TO_DESTROY, _DAMAGE_PENALTY = 3, 3, -2
+_RANKS_LOST_BY_ATTACK, _HITS_TO_DESTROY = 3, 3
 
 
 class OrganizationAction(MwAlphaHandler):
     @cached_property
     def organization(self) -> str | None:
-        """The organization that the line names."""
-        is_needed = "organizations" in self.opening.kept and not isinstance(self, AttackOnBase)
+        """The organization that the line names. One that slanders a realm need not name itself."""
+        own = self.holdings.organization(self.player) if isinstance(self, Slander) else None
+        is_needed = "organizations" in self.opening.kept and not (own or isinstance(self, AttackOnBase))
         row = (self.names.needed_row if is_needed else self.names.row)(self.order.details, "organizations")
-        return row.name if row else None
+        return row.name if row else own.name if own else None
+
+    @cached_property
+    def other_player(self) -> str | None:
+        """The realm that the line names. The organization is never the other side."""
+        player = self.names.player(self.mention, self.needs_other_player)
+        return None if self.holdings.organization(player) else player
 
     def require_organization(self) -> None:
         if self.organization is None and "reputations" in self.opening.kept:
@@ -198,9 +206,9 @@ class DestroyBase(AttackOnBase):
         self.require(not self.headquartered, "it is a base and not the headquarters", sure=False, fact=fact)
 
     def contest(self) -> None:
-        damaged = self.victim_row.number("damage") or self.victim_row.is_one_of("headquarters", NOBODY)
+        damaged = has_hindered_headquarters(self.victim_row)
         base = "organization", self.figures["organization_score"]
-        parts = (("headquarters", _DAMAGE_PENALTY),) if damaged else ()
+        parts = (("headquarters", self.figures["organizations"]["hindered"]),) if damaged else ()
         label = f"Resist: {self.victim or 'the organization'} against {self.public_name}"
         roll = SideRoll(("resist", *self.key), label, base=base, parts=parts, private=bool(self.entry.secret_cover))
         self.decide_against(make_roll(self.state, roll))

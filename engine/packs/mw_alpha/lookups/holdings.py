@@ -6,6 +6,7 @@ from functools import cache
 
 from engine.ledger.fog import EXPLORED
 from engine.ledger.ledger import Ledger, Row, bare_name
+from engine.ledger.organizations import organization_rows
 from engine.ledger.unknowns import UNCOUNTED, ZERO, CountRange, all_of
 from engine.packs.mw_alpha.ids import TitleId
 from engine.packs.mw_alpha.lookups.wording import FaithFinder, faith_names
@@ -48,6 +49,7 @@ class Holdings:
     def __init__(self, ledger: Ledger, pack: Pack, faiths: FaithFinder, author: Callable[[str], str | None]) -> None:
         self.ledger, self.pack, self.figures = ledger, pack, pack.figures
         self._faiths, self._author = faiths, cache(author)
+        self._organizations = {row.name: row for row in organization_rows(ledger)}
 
     def realm(self, player: str | None) -> Row:
         return self.ledger.row(REALMS, player)
@@ -63,7 +65,8 @@ class Holdings:
         return self.region(self.realm(player).text("capital"))
 
     def is_player(self, name: str | None) -> bool:
-        return self.ledger.has(self.realm(name))
+        """Returns whether a holder is a realm or an organization, and so can resist."""
+        return self.ledger.has(self.realm(name)) or self.organization(name) is not None
 
     def tracks(self, column: str) -> bool:
         """Returns whether the GM keeps this column of the regions table."""
@@ -244,11 +247,21 @@ class Holdings:
         return int(self.figures["holy_order"]) * orders
 
     def organizations(self) -> list[Row]:
-        """Returns those of the table, and those that only a rank or a base names."""
-        names = {row.key[1] for row in self.ledger.rows("reputations")}
-        names |= {name for row in self.ledger.rows("regions") if (name := row.text("base"))}
-        named = (self.ledger.find("organizations", (name,)) for name in sorted(names))
-        return list({bare_name(row.name): row for row in (*named, *self.ledger.rows("organizations"))}.values())
+        return organization_rows(self.ledger)
+
+    def organization(self, name: str | None) -> Row | None:
+        """Returns the organization that a player or a holder is, or None for a realm."""
+        return self._organizations.get(name or "")
+
+    def benefits(self, organization: str, favors: bool) -> list[Row]:
+        """Returns the favors that an organization lists, or else what its ranks give for free."""
+        own = (row for row in self.ledger.rows("benefits") if bare_name(row.name) == bare_name(organization))
+        return [row for row in own if bool(row.number("cost")) == favors]
+
+    def has_rank_for(self, player: str, benefit: Row) -> bool | None:
+        """Returns whether a realm has a benefit's rank or a higher one. A rank below 0 takes in the lower ones."""
+        rank, needed = self.rank(player, benefit.name), benefit.number("rank")
+        return None if rank is None or needed is None else rank <= needed if needed < 0 else rank >= needed
 
     def reputation(self, player: str, organization: str) -> Row:
         return self.ledger.find("reputations", (player, organization))

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from engine.gm_requests import Parts
 from engine.ledger.ledger import Row, bare_name
+from engine.ledger.organizations import has_hindered_headquarters
 from engine.ledger.unknowns import any_of
 from engine.packs.mw_alpha.ids import ActionId
-from engine.packs.mw_alpha.lookups.holdings import Holdings, is_troubled
+from engine.packs.mw_alpha.lookups.holdings import SEATED_RANK, Holdings, is_troubled
 from engine.rules.roll_names import names_roll
 from engine.rulings import Ruling
 
@@ -34,6 +35,10 @@ class RollContext:
     resisting: bool = False
     hero: str | None = None
     column: str | None = None
+
+
+def _suffers_abroad(roll: RollContext) -> bool:
+    return not roll.resisting and roll.kind not in (*_WAR_ROLLS, ActionId.SACK)
 
 
 class Modifiers:
@@ -92,12 +97,43 @@ class Modifiers:
 
     def _from_continent(self, roll: RollContext) -> Iterator[tuple[str, int]]:
         continent = self.foreign_continent(roll.player, roll.region)
-        if continent and not roll.resisting and roll.kind not in (*_WAR_ROLLS, ActionId.SACK):
-            realm, figures = self.holdings.realm(roll.player), self.figures["foreign"]
+        if continent and _suffers_abroad(roll):
+            realm = self.holdings.realm(roll.player)
             own, embassies = self.holdings.regions(roll.player), map(self.holdings.capital, realm.items("embassies"))
             footholds = [any(row.is_one_of("continent", continent) for row in rows) for rows in (own, embassies)]
-            reliefs = sum((bool(realm.has_item("languages", continent)), *footholds))
-            yield "foreign continent", min(figures["best"], figures["base"] + figures["relief"] * reliefs)
+            yield self._abroad(sum((bool(realm.has_item("languages", continent)), *footholds)))
+
+    def _abroad(self, reliefs: int) -> tuple[str, int]:
+        figures = self.figures["foreign"]
+        return "foreign continent", min(figures["best"], figures["base"] + figures["relief"] * reliefs)
+
+    @property
+    def specialty(self) -> tuple[str, int]:
+        """What an organization adds to its usual score in a specialty."""
+        return "specialty", self.figures["organization_score"] - self.figures["organizations"]["score"]
+
+    def _of_organization(self, organization: Row, roll: RollContext) -> Iterator[tuple[str, int]]:
+        """Yields what its specialties, its headquarters and the reach of its bases add. A specialty also resists."""
+        kinds = (roll, replace(roll, resisting=False))
+        if any(self._covers(text, kind) for text in organization.items("specialties") for kind in kinds):
+            yield self.specialty
+        if has_hindered_headquarters(organization):
+            yield "headquarters", self.figures["organizations"]["hindered"]
+        holdings, there = self.holdings, self.holdings.region(roll.region).text("continent")
+        if there and self.pack.chosen("split_start") == "true" and _suffers_abroad(roll):
+            bases = [row for row in holdings.ledger.rows("regions") if row.is_one_of("base", organization.name)]
+            bases.append(holdings.region(organization.text("headquarters")))
+            if any(row.text("continent") for row in bases) and not any(
+                row.is_one_of("continent", there) for row in bases
+            ):
+                allies = map(holdings.capital, holdings.ranked_at_least(organization.name, SEATED_RANK))
+                yield self._abroad(any(row.is_one_of("continent", there) for row in allies))
+
+    def _from_ranks(self, roll: RollContext) -> Iterator[tuple[str, int]]:
+        for row in self.holdings.ledger.rows("benefits"):
+            applies = not row.number("cost") and any(self._covers(text, roll) for text in row.items("applies_to"))
+            if applies and self.holdings.has_rank_for(roll.player, row):
+                yield row.key[1], row.number("bonus") or 0
 
     def _from_gm(self, roll: RollContext) -> Iterator[tuple[str, int]]:
         for ruling in self._ruled:
@@ -112,6 +148,8 @@ class Modifiers:
         realm = self.holdings.realm(roll.player)
         parts = [*self.from_technologies(roll), *self._from_unrest(roll), *self._from_continent(roll)]
         parts += self._from_gm(roll)
+        organization = self.holdings.organization(roll.player)
+        parts += self._of_organization(organization, roll) if organization else self._from_ranks(roll)
         if self._covers(self.holdings.faith_bonus(roll.player, 5), roll):
             parts.append(("faith", 1))
         if not roll.resisting and realm.has_item("follow_ups", f"{roll.kind} {roll.region}"):

@@ -71,8 +71,17 @@ class _NonAction:
         left_blank = "reputations.favors" in self.state.opening.kept and "favors" not in row.facts
         favors, closing = 0 if left_blank else row.number("favors"), self.state.closing_holdings
         rank, raises = closing.rank(self.player, name), terms.raises_rank
-        if not self.require(None if favors is None else favors > 0, f"{name} owes the realm a favor", "it owes none"):
+        listed = {row.key[1]: row for row in self.holdings.benefits(name, favors=True)}
+        bought = None if raises else self.names.row_among(terms.clause, listed)
+        cost = (bought and bought.number("cost")) or 1
+        owed = f"{name} owes the realm {'a favor' if cost == 1 else f'{cost} favors'}"
+        fact = f"it owes {favors if favors and favors > 0 else 'none'}"
+        if self.names.doubts or not self.require(None if favors is None else favors >= cost, owed, fact):
             return
+        if bought:
+            condition, fact = f"the realm has rank {bought.number('rank')} with {name}", f"it has rank {rank}"
+            if not self.require(self.holdings.has_rank_for(self.player, bought), condition, fact):
+                return
         if raises and rank is not None and rank + 1 >= SEATED_RANK:
             is_free = rank < TOP_RANK and closing.free_seats(name, rank + 1) > 0
             may_sit = is_free and not closing.is_seated_elsewhere(self.player, name)
@@ -84,10 +93,12 @@ class _NonAction:
             self.note("needs-unmet", "info", f"The GM says that {name} owes the realm no favor.")
             return
         writer = self.writer.uncertain_if(is_owed is None)
-        writer.add(row, "favors", -1)
+        writer.add(row, "favors", -cost)
         if raises:
             change_rank(writer, self.holdings, self.player, name, 1)
-        if is_owed:
+        if is_owed and bought:
+            self.state.add_news("favor-listed", realm=self.name, organization=name, favor=bought.key[1])
+        elif is_owed:
             self.state.add_news("favor-rank" if raises else "favor", realm=self.name, organization=name)
 
     def _confirm_favor(self, organization: str) -> bool | None:

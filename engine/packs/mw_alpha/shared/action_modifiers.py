@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from engine.dice.modifiers import ModifierBreakdown
 from engine.gm_requests import Parts, sum_parts
+from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import row_spelt_out
 from engine.packs.mw_alpha.ids import ActionId, BonusId
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.orders import ActionOrder, BonusClaim
@@ -147,6 +149,17 @@ class ActionModifiers:
         borrows = not own and roll is not None and roll.dice == self.pack.settings.improved_dice
         return own if not borrows or (lent := self.modifiers.borrow_identity(self.context)) is False else lent
 
+    def _check_specialty(self, organization: Row) -> None:
+        """Counts a listed favor as a specialty. While the tables give none, so is what the GM rolls as one."""
+        handler, specialty = self.handler, self.modifiers.specialty
+        logged = self.state.dice.match(handler.entry, handler.turn).roll
+        roll = logged.roll if logged else handler.action.roll
+        as_specialty = (self.posted.base or 0) + sum_parts(self.due) + specialty[1]
+        is_rolled_so = organization.value("specialties") is None and roll and roll.modifier >= as_specialty
+        favor = row_spelt_out(handler.line_mention.text, self.state.holdings.benefits(organization.name, favors=True))
+        if specialty not in self.due and (is_rolled_so or favor):
+            self.due.append(specialty)
+
     def breakdown(
         self, prayers: Sequence[ActionHandler], entitled: list[str] | None, slot: int | None
     ) -> ModifierBreakdown:
@@ -156,10 +169,12 @@ class ActionModifiers:
         self._check_aid(prayers)
         self._check_support(entitled, slot)
         known = self.modifiers.knows_technologies(self.player) and "artifacts" in self.state.opening.kept
+        if organization := self.state.holdings.organization(self.player):
+            self._check_specialty(organization)
         return replace(
             self._with_base(),
             bonuses=tuple(self.optional.items()),
-            slack=0 if known else self.posted.slack,
+            slack=0 if known or organization else self.posted.slack,
             due=tuple(self.due),
             barred=tuple(self.barred.items()),
             improved=self._allows_improved_dice(),

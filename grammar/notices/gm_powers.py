@@ -1,0 +1,219 @@
+"""Cuts a GM's post into the parts of the organizations, and other powers, that the GM plays."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from grammar.lexer.vocabulary import Vocabulary
+from grammar.markup.body import Body, Line
+from grammar.notices.requests import Request, has_stakes, opens_request, read_request, terms_start
+from grammar.phrases.order_terms import read_terms
+
+_TITLE = re.compile(
+    r"(?i)\b(?:npcs?|organi[sz]ations?(?:al)?|orgs?|gm|factions?|non.player)\b.*\b(?:actions?|orders|turns?|requests)\b"
+    r"|\b(?:actions|orders)\b.*\b(?:npcs?|organi[sz]ations?)\b|^\W*(?:the )?(?:npcs?|organi[sz]ations)\W*$"
+)
+_OF_TURN = re.compile(r"(?i)\b(?:actions?|orders|acts|turn)\b")
+_ROUND = re.compile(r"(?i)\b(?:round|turn) (\d{1,4})\b")
+# Headings under which a tagged line is an example, a rule or a past result.
+_NO_TURN = re.compile(
+    r"(?i)\b(?:rules?|template|examples?|format|reminders?|results?|bookkeeping|clarifications?|errata|recap"
+    r"|(?:last|previous|next) (?:round|turn))\b"
+)
+# The words of a heading that name nobody.
+_PLAIN = re.compile(
+    r"(?i)\b(?:the|of|for|and|this|its|their|following|takes?|are|as|follows|new|open|non|sub|free|secret|standing"
+    r"|npcs?|gm|org|organi[sz]ations?|actions?|acts|orders?|rolls?|requests?|tasks?|news|rumou?rs|spoiler|show"
+    r"|(?:round|turn)(?: \w+)?|\d+)\b|\([^()]*\)"
+)
+_LEAD = r"^\W*(?:\d{1,2}[.):]\W*)?"
+_TAG = re.compile(
+    _LEAD + r"(?P<tag>[^\W\d_]+)(?: (?:special|secret|\d+))*\s*(?:[\]):/,|]|[-–—]\s)\s*(?P<rest>.*)", re.I
+)
+_BRACKETED = re.compile(r"^[^\w\[]*(?:\d{1,2}[.):]\s*)?\[(?P<tag>[^\]]{2,30})\]\s*(?P<rest>.*)")
+_NAME_ENDS = re.compile(r"\s*(?:[:|\]]|\s[-–—]\s|(?=\[))\s*")
+_LONGEST_HEADING = 12
+
+
+@dataclass
+class Part:
+    """What stands under one heading. `owner` is None unless that names a known power.
+
+    `lines` are those to read as a turn, and `remarks` those with a tag that is no action's, like "[Logistics]". It
+    `is_titled` if a heading says that it holds actions. `numbers` are the places of all its lines in the post.
+    """
+
+    heading: str
+    owner: str | None = None
+    is_titled: bool = False
+    is_tagged: bool = False
+    lines: list[Line] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    numbers: list[int] = field(default_factory=list)
+    request_lines: list[list[str]] = field(default_factory=list)
+
+    @property
+    def requests(self) -> list[Request]:
+        return [request for lines in self.request_lines if (request := read_request(lines))]
+
+
+def _letters(text: str) -> str:
+    return "".join(re.findall(r"[^\W_]+", re.sub(r"(?i)\bthe\b|['’]s?(?!\w)", "", text).casefold()))
+
+
+def _is_plain(text: str) -> bool:
+    return not _letters(_PLAIN.sub(" ", text))
+
+
+class _Cutter:
+    """One pass over a post. `part` is the one that the next line joins, and None under a heading like "Rules"."""
+
+    def __init__(self, names: Mapping[str, str], vocabulary: Vocabulary) -> None:
+        self.vocabulary, self.owners = vocabulary, {_letters(name): owner for name, owner in names.items()}
+        self.attributes = {word for name, aliases in vocabulary.attributes.items() for word in (name, *aliases)}
+        self.parts, self.is_titled, self.in_request = [Part("")], False, False
+        self.part: Part | None = self.parts[0]
+
+    def _start(self, heading: str, owner: str | None = None) -> Part:
+        self.part = Part(heading, owner, self.is_titled or bool(owner and _OF_TURN.search(heading)))
+        self.parts.append(self.part)
+        self.in_request = False
+        return self.part
+
+    def _after_tag(self, text: str) -> int | None:
+        """Returns where the order starts, in a line that is tagged with an attribute."""
+        found = _TAG.match(text)
+        is_order = found and found["tag"].casefold() in self.attributes and not _is_plain(found["rest"])
+        return found.start("rest") if found and is_order and not found["rest"][:1].isdigit() else None
+
+    def _owner_in(self, text: str) -> str | None:
+        """Returns the power that some words name, if they say nothing else but "actions", "round 3" or the like."""
+        words = text.split()
+        spans = ((start, end) for start in range(len(words)) for end in range(len(words), start, -1))
+        for start, end in spans if len(words) <= _LONGEST_HEADING else ():
+            owner = self.owners.get(_letters(" ".join(words[start:end])))
+            if owner and _is_plain(" ".join((*words[:start], *words[end:]))):
+                return owner
+        return None
+
+    def _labelled(self, text: str, start: int = 0) -> tuple[str, int] | None:
+        """Returns the power whose name stands at `start` as a label, and where the rest of the line begins."""
+        found = _NAME_ENDS.search(text, start + 1)
+        owner = self._owner_in(text[start : found.start()]) if found else None
+        return (owner, found.end()) if found and owner else None
+
+    def _subject(self, text: str) -> str | None:
+        """Returns the power whose name a sentence starts with."""
+        words = text.split()[:_LONGEST_HEADING]
+        starts = (" ".join(words[:end]) for end in range(len(words), 0, -1))
+        named = (self.owners.get(_letters(start)) for start in starts if not re.search(r"['’]s?$", start))
+        return next(filter(None, named), None)
+
+    def _is_heading(self, line: Line) -> bool:
+        text = line.text.strip()
+        if not _letters(text) or len(text.split()) > _LONGEST_HEADING or line.links or _BRACKETED.match(text):
+            return False
+        if self._after_tag(text) is not None or opens_request(text) or terms_start(text) is not None:
+            return False
+        if re.search(r"\d", _ROUND.sub("", text)) and read_terms(text, self.vocabulary).actions:
+            return False
+        is_in_capitals = all(word[0].isupper() for word in re.findall(r"[^\W\d_]{4,}", text)) and text[0].isupper()
+        is_name = is_in_capitals and text[-1] not in ".?" and not read_terms(text, self.vocabulary).actions
+        return line.is_emphasized or line.spoiler_title or text.endswith(":") or text.startswith("#") or is_name
+
+    def _take_heading(self, line: Line, below: str) -> bool:
+        """Starts the part that a heading opens. Returns False for one that only divides the part that it is in."""
+        text, part = line.text.strip(" #*_:"), self.part
+        self.in_request = False
+        if _NO_TURN.search(text):
+            self.part, self.is_titled = None, False
+        elif _TITLE.search(text):
+            self.is_titled = True
+            if part and part.owner and not part.lines:
+                part.is_titled = True
+            else:
+                self._start("")
+        elif _is_plain(text) or _letters(_PLAIN.sub(" ", text)) in self.attributes:
+            if part and part.owner and _OF_TURN.search(text):
+                part.is_titled = True
+            return False
+        elif part and part.owner and terms_start(below) == 0 and not opens_request(below):
+            return False
+        else:
+            self._start(text)
+        return True
+
+    def _add_terms(self, part: Part, line: Line, start: int) -> None:
+        """Adds a line with a request's terms. The request is named by the line's own start, or else by the last."""
+        if not self.in_request:
+            above = line.text[:start] or (part.lines[-1].text if part.lines else "")
+            order = self._after_tag(above)
+            if order is None and not start and part.lines:
+                part.lines.pop()
+            part.request_lines.append([above[order or 0 :]])
+            if start and order is not None:
+                part.lines.append(line.part(0, start))
+        part.request_lines[-1].append(line.text if self.in_request else line.text[start:])
+        self.in_request = True
+
+    def _add(self, part: Part, line: Line, below: str) -> None:
+        text, start, bracketed = line.text, terms_start(line.text), _BRACKETED.match(line.text)
+        is_tagged = self._after_tag(text) is not None
+        is_offer = start == 0 and not bracketed and (self.in_request or (has_stakes(text) and "offer" in text.lower()))
+        part.is_tagged |= is_tagged
+        self.in_request &= not (is_tagged or (bracketed and start != 0))
+        if opens_request(text) and not (is_offer and re.match(r"(?i)\W*offer", text)):
+            part.request_lines.append([text])
+            self.in_request = True
+        elif start is not None and (self.in_request or has_stakes(text) or (not start and has_stakes(below))):
+            self._add_terms(part, line, start)
+        elif self.in_request and not line.links and (terms_start(below) == 0 or not line.after_gap):
+            part.request_lines[-1].append(text)
+        elif bracketed and not is_tagged and not self._may_be_order(bracketed["tag"], bracketed["rest"]):
+            part.remarks.append(text)
+        else:
+            self.in_request = False
+            part.lines.append(line)
+
+    def _may_be_order(self, tag: str, rest: str) -> bool:
+        in_tag, in_rest = read_terms(tag, self.vocabulary), read_terms(rest or "-", self.vocabulary)
+        return bool(in_tag.attribute or in_tag.actions or _is_plain(tag) or (in_rest.actions and in_rest.regions))
+
+    def read(self, number: int, line: Line, below: str) -> None:
+        text, order, part = line.text, self._after_tag(line.text), self.part
+        if owner := self._owner_in(text):
+            self._start(text, owner).numbers.append(number)
+            return
+        if order is None and (label := self._labelled(text)):
+            part, line = self._start(text[: label[1]], label[0]), line.part(label[1], len(text))
+            if self._after_tag(line.text) is None and not (opens_request(line.text) or re.search(r"\d", line.text)):
+                # What follows the name is a motto or a description.
+                part.numbers.append(number)
+                return
+        elif part and order is not None and (label := self._labelled(text, order)):
+            part, line = self._start("", label[0]), line.without([(order, label[1])])
+        elif (
+            part and order is not None and not (part.owner and part.heading) and (owner := self._subject(text[order:]))
+        ):
+            part = self._start("", owner)
+        elif self._is_heading(line) and self._take_heading(line, below):
+            if self.part:
+                self.part.numbers.append(number)
+            return
+        if part:
+            part.numbers.append(number)
+            self._add(part, line, below)
+
+
+def parts_of(body: Body, names: Mapping[str, str], vocabulary: Vocabulary) -> list[Part]:
+    """Returns a post's parts in order. `names` leads from each name that a heading may give to its owner."""
+    cutter = _Cutter(names, vocabulary)
+    for number, line in enumerate(body.lines):
+        cutter.read(number, line, body.lines[number + 1].text if number + 1 < len(body.lines) else "")
+    return [part for part in cutter.parts if part.numbers]
+
+
+def headed_round(body: Body) -> int | None:
+    """Returns the round that a post's first line gives."""
+    found = _ROUND.search(body.lines[0].text) if body.lines else None
+    return int(found[1]) if found else None
