@@ -80,8 +80,11 @@ class GmPosts:
 
     def _has_orders(self, part: Part, is_notice: bool) -> bool:
         """Returns whether a part gives orders. Story under a name does not, least of all in an opener or a closer."""
-        if part.is_tagged or part.request_lines:
-            return bool(part.owner or part.is_titled or (part.heading and not is_notice))
+        has_request = part.has_tagged_request or (part.request_lines and (part.owner or part.is_titled))
+        if part.is_tagged or (has_request and REQUESTS in self._ledger.tables):
+            words = line_key(" ".join(line.text for line in part.lines))
+            may_be_a_powers = part.heading or any(line_key(bare_name(power)) in words for power in self.powers)
+            return bool(part.owner or part.is_titled or (may_be_a_powers and not is_notice))
         if not (part.is_titled or (part.owner and part.heading and not is_notice)):
             return False
         body = Body((Line("Actions:"), *part.lines) if part.is_titled else tuple(part.lines))
@@ -90,9 +93,20 @@ class GmPosts:
 
     def _owner(self, part: Part, history: History, asks: bool) -> str | None:
         """Returns who plays a part, by its heading or else by the GM's answer. With `asks`, a doubt is a question."""
+        if part.owner in self.powers | self._timeline.members.gms:
+            return part.owner
         if part.owner:
-            return part.owner if part.owner in self.powers | self._timeline.members.gms else None
-        code = short_code("power", line_key(part.heading) or history.post)
+            if asks and part.is_tagged:
+                message = (
+                    f"What a GM's post has under “{part.heading}” is not counted, as {part.owner} plays that realm."
+                )
+                self.findings.append(Finding("line-not-counted", "info", message, post=history.post))
+            return None
+        words = set(line_key(bare_name(part.heading)).split())
+        fitting = [name for name in self._names if words and words <= set(line_key(name).split())]
+        if len(owners := {self._names[name] for name in fitting}) == 1 and owners <= self.powers:
+            return min(owners)
+        code = short_code("power", line_key(bare_name(part.heading)) or (history.post, line_key(part.first_line)))
         if (answer := self._answers.get(code)) is None:
             if asks:
                 self.questions.setdefault(code, self._question(code, part))
@@ -112,7 +126,7 @@ class GmPosts:
         if part.heading:
             text = f"A GM's post has actions or requests under “{part.heading}”, a name that no table has."
         else:
-            text = "A GM's post has actions or requests under no name, so put a heading over each power's."
+            text = f"A GM's post does not make clear who has the actions or requests from “{part.first_line[:80]}” on."
         options = (*known, *([_NEW_POWER] if part.heading else ()), _NOBODYS)
         return Question(code, f"{text} They do not count until you answer. Whose are they?", options)
 
@@ -121,7 +135,9 @@ class GmPosts:
         text, timeline = history.latest.version.text, self._timeline
         is_notice = any(notice.event != "titled" for notice in notices_of(text, self._pack))
         parts = [
-            each for each in parts_of(body, self._names, self._pack.vocabulary) if self._has_orders(each, is_notice)
+            each
+            for each in parts_of(body, self._names, self.powers, self._pack.vocabulary)
+            if self._has_orders(each, is_notice)
         ]
         if parts and timeline.is_turn(history):
             # The post is the turn of the GM's own realm, in which a power's name may head anything.

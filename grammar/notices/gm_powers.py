@@ -1,7 +1,7 @@
 """Cuts a GM's post into the parts of the organizations, and other powers, that the GM plays."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from grammar.lexer.vocabulary import Vocabulary
@@ -31,6 +31,8 @@ _TAG = re.compile(
     _LEAD + r"(?P<tag>[^\W\d_]+)(?: (?:special|secret|\d+))*\s*(?:[\]):/,|]|[-–—]\s)\s*(?P<rest>.*)", re.I
 )
 _BRACKETED = re.compile(r"^[^\w\[]*(?:\d{1,2}[.):]\s*)?\[(?P<tag>[^\]]{2,30})\]\s*(?P<rest>.*)")
+_LATE_TAG = re.compile(r"[\[(]([^\W\d_]{3,})[\])]")
+_ASIDE = re.compile(r"^\W*(?:\d{1,2}[.)]\s*)?(?:\w+(?: \w+)?, )?")
 _NAME_ENDS = re.compile(r"\s*(?:[:|\]]|\s[-–—]\s|(?=\[))\s*")
 _LONGEST_HEADING = 12
 
@@ -53,6 +55,14 @@ class Part:
     request_lines: list[list[str]] = field(default_factory=list)
 
     @property
+    def first_line(self) -> str:
+        return next(iter([line.text for line in self.lines] + [lines[0] for lines in self.request_lines]), "")
+
+    @property
+    def has_tagged_request(self) -> bool:
+        return any(opens_request(lines[0]) for lines in self.request_lines)
+
+    @property
     def requests(self) -> list[Request]:
         return [request for lines in self.request_lines if (request := read_request(lines))]
 
@@ -66,9 +76,14 @@ def _is_plain(text: str) -> bool:
 
 
 class _Cutter:
-    """One pass over a post. `part` is the one that the next line joins, and None under a heading like "Rules"."""
+    """One pass over a post. `part` is the one that the next line joins, and None under a heading like "Rules".
 
-    def __init__(self, names: Mapping[str, str], vocabulary: Vocabulary) -> None:
+    `under` is the owner whose name stands above as a heading of its own.
+    """
+
+    def __init__(self, names: Mapping[str, str], powers: Collection[str], vocabulary: Vocabulary) -> None:
+        self.powers = powers
+        self.under: str | None = None
         self.vocabulary, self.owners = vocabulary, {_letters(name): owner for name, owner in names.items()}
         self.attributes = {word for name, aliases in vocabulary.attributes.items() for word in (name, *aliases)}
         self.parts, self.is_titled, self.in_request = [Part("")], False, False
@@ -88,9 +103,11 @@ class _Cutter:
 
     def _owner_in(self, text: str) -> str | None:
         """Returns the power that some words name, if they say nothing else but "actions", "round 3" or the like."""
-        words = text.split()
+        words, letters = text.split(), _letters(text)
+        if len(words) > _LONGEST_HEADING or not any(name in letters for name in self.owners):
+            return None
         spans = ((start, end) for start in range(len(words)) for end in range(len(words), start, -1))
-        for start, end in spans if len(words) <= _LONGEST_HEADING else ():
+        for start, end in spans:
             owner = self.owners.get(_letters(" ".join(words[start:end])))
             if owner and _is_plain(" ".join((*words[:start], *words[end:]))):
                 return owner
@@ -104,7 +121,7 @@ class _Cutter:
 
     def _subject(self, text: str) -> str | None:
         """Returns the power whose name a sentence starts with."""
-        words = text.split()[:_LONGEST_HEADING]
+        words = _ASIDE.sub("", text).split()[:_LONGEST_HEADING]
         starts = (" ".join(words[:end]) for end in range(len(words), 0, -1))
         named = (self.owners.get(_letters(start)) for start in starts if not re.search(r"['’]s?$", start))
         return next(filter(None, named), None)
@@ -156,18 +173,24 @@ class _Cutter:
         part.request_lines[-1].append(line.text if self.in_request else line.text[start:])
         self.in_request = True
 
+    def _goes_on(self, part: Part, line: Line, below: str) -> bool:
+        """Returns whether a line without terms describes the request above it."""
+        if not self.in_request or line.links:
+            return False
+        return terms_start(below) == 0 or not (line.after_gap or any(map(has_stakes, part.request_lines[-1])))
+
     def _add(self, part: Part, line: Line, below: str) -> None:
         text, start, bracketed = line.text, terms_start(line.text), _BRACKETED.match(line.text)
         is_tagged = self._after_tag(text) is not None
         is_offer = start == 0 and not bracketed and (self.in_request or (has_stakes(text) and "offer" in text.lower()))
-        part.is_tagged |= is_tagged
+        part.is_tagged |= is_tagged or any(tag.casefold() in self.attributes for tag in _LATE_TAG.findall(text))
         self.in_request &= not (is_tagged or (bracketed and start != 0))
         if opens_request(text) and not (is_offer and re.match(r"(?i)\W*offer", text)):
             part.request_lines.append([text])
             self.in_request = True
         elif start is not None and (self.in_request or has_stakes(text) or (not start and has_stakes(below))):
             self._add_terms(part, line, start)
-        elif self.in_request and not line.links and (terms_start(below) == 0 or not line.after_gap):
+        elif self._goes_on(part, line, below):
             part.request_lines[-1].append(text)
         elif bracketed and not is_tagged and not self._may_be_order(bracketed["tag"], bracketed["rest"]):
             part.remarks.append(text)
@@ -179,35 +202,58 @@ class _Cutter:
         in_tag, in_rest = read_terms(tag, self.vocabulary), read_terms(rest or "-", self.vocabulary)
         return bool(in_tag.attribute or in_tag.actions or _is_plain(tag) or (in_rest.actions and in_rest.regions))
 
-    def read(self, number: int, line: Line, below: str) -> None:
-        text, order, part = line.text, self._after_tag(line.text), self.part
+    def _named_on(self, line: Line, order: int) -> Line:
+        """Starts the part of a power that a line names as who acts. Returns the line without such a label.
+
+        Under the heading of another power, the name may as well be the target's, so the part gets no owner.
+        """
+        label = self._labelled(line.text, order)
+        owner, part = label[0] if label else self._subject(line.text[order:]), self.part
+        if part is None or owner not in self.powers or owner == part.owner:
+            return line
+        if self.under not in (None, owner):
+            self._start("").is_titled = True
+            return line
+        self._start("", owner)
+        return line.without([(order, label[1])]) if label else line
+
+    def _without_heading(self, line: Line, below: str) -> Line | None:
+        """Starts the part that a line opens, if it opens one, and returns what else the line says."""
+        text = line.text
+        if (order := self._after_tag(text)) is not None:
+            return self._named_on(line, order)
+        if terms_start(text) == 0:
+            return line
         if owner := self._owner_in(text):
-            self._start(text, owner).numbers.append(number)
-            return
-        if order is None and (label := self._labelled(text)):
-            part, line = self._start(text[: label[1]], label[0]), line.part(label[1], len(text))
-            if self._after_tag(line.text) is None and not (opens_request(line.text) or re.search(r"\d", line.text)):
-                # What follows the name is a motto or a description.
-                part.numbers.append(number)
-                return
-        elif part and order is not None and (label := self._labelled(text, order)):
-            part, line = self._start("", label[0]), line.without([(order, label[1])])
-        elif (
-            part and order is not None and not (part.owner and part.heading) and (owner := self._subject(text[order:]))
-        ):
-            part = self._start("", owner)
-        elif self._is_heading(line) and self._take_heading(line, below):
-            if self.part:
-                self.part.numbers.append(number)
-            return
-        if part:
-            part.numbers.append(number)
-            self._add(part, line, below)
+            self._start(text, owner)
+            self.under = owner
+            return None
+        if (label := self._labelled(text)) and label[0] in self.powers:
+            self._start(text[: label[1]], label[0])
+            rest, self.under = line.part(label[1], len(text)), None
+            is_order = self._after_tag(rest.text) is not None or opens_request(rest.text) or re.search(r"\d", rest.text)
+            # Otherwise what follows the name is a motto or a description.
+            return rest if is_order or read_terms(rest.text or "-", self.vocabulary).actions else None
+        if self._is_heading(line) and self._take_heading(line, below):
+            self.under = None
+            return None
+        leads_in = self._after_tag(below) is not None or (self.is_titled and self.under is None)
+        return self._named_on(line, 0) if leads_in else line
+
+    def read(self, number: int, line: Line, below: str) -> None:
+        rest = self._without_heading(line, below)
+        if self.part:
+            self.part.numbers.append(number)
+            if rest:
+                self._add(self.part, rest, below)
 
 
-def parts_of(body: Body, names: Mapping[str, str], vocabulary: Vocabulary) -> list[Part]:
-    """Returns a post's parts in order. `names` leads from each name that a heading may give to its owner."""
-    cutter = _Cutter(names, vocabulary)
+def parts_of(body: Body, names: Mapping[str, str], powers: Collection[str], vocabulary: Vocabulary) -> list[Part]:
+    """Returns a post's parts in order.
+
+    `names` leads from each name that a heading may give to its owner. Only the `powers` may be named on a line itself.
+    """
+    cutter = _Cutter(names, powers, vocabulary)
     for number, line in enumerate(body.lines):
         cutter.read(number, line, body.lines[number + 1].text if number + 1 < len(body.lines) else "")
     return [part for part in cutter.parts if part.numbers]

@@ -68,7 +68,8 @@ def has_stakes(line: str) -> bool:
 
 
 def _trimmed(text: str) -> str:
-    text = " ".join(text.split()).strip(" .,;|([-–—•*")
+    text = " ".join(text.split()).rstrip(" .,;|([-–—•*")
+    text = re.sub(r"^(?:[ .,;|(\[•*]|[-–—](?!\d))+", "", text)
     return text[:-1].rstrip(" .") if text.count(")") > text.count("(") or text.endswith("]") else text
 
 

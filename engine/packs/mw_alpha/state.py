@@ -46,6 +46,9 @@ class State(RoundState):
         super().begin()
         self.closing_holdings = Holdings(self.closing, self.pack, faiths, self.posts.author)
         self.turns = {p: replace(turn, entries=list(map(self._aimed, turn.entries))) for p, turn in self.turns.items()}
+        for player in filter(self.holdings.organization, self.turns):
+            turn = self.turns[player]
+            self.turns[player] = replace(turn, entries=list(map(self._without_ranks, turn.entries)))
         self.atlas, self.modifiers = Atlas(self.holdings), Modifiers(self.holdings, self.rulings)
         self.spending = Spending(self.opening)
         self.fallen_rulers: set[str] = set()
@@ -62,6 +65,13 @@ class State(RoundState):
         yield from (ledger.find("doctrines", (name,)) for row in ledger.rows(REALMS) for name in row.items("doctrines"))
         for faith, aliases in faith_aliases(ledger).items():
             yield Row("faiths", (faith,), {"aliases": Fact(tuple(aliases), None, Source("rules", 0))})
+
+    def _without_ranks(self, entry: Entry) -> Entry:
+        """Returns an organization's entry. It has no rank to raise, so courting somebody is an action of its own."""
+        if entry.action.id != ActionId.RAISE_REPUTATION:
+            return entry
+        action = replace(entry.action, id=ActionId.OTHER, guess=None, is_unsure=False)
+        return replace(entry.resolved_as(action), rule=self.pack.actions[action.id])
 
     def _aimed(self, entry: Entry) -> Entry:
         """Returns an entry whose loose number was taken for its region with the region that it names instead.
