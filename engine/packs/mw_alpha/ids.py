@@ -26,6 +26,7 @@ class ActionId(Id):
     ORGANIZE_FAITH = "organize-faith"
     PERMANENT_IDENTITY = "permanent-identity"
     QUEST = "quest"
+    OTHER = "other"
     RAISE_REPUTATION = "raise-reputation"
     RECRUIT_UNIT = "recruit-unit"
     SACK = "sack"

@@ -73,6 +73,6 @@ def test_an_organization_is_ruled_on_like_a_realm_but_is_no_player(table, tab):
     assert "played by you" in tab.open("/round/1/turn?player=Salt+Guild").text()
     assert "1 of 1 players" in tab.open("/round/1").text()
     assert "Salt Guild" not in tab.open("/round/1/players").text()
-    maker(table).reading("Salt Guild", 1, "[Industry] Buyout TP 2 in region 4 - 9")
+    maker(table).reading("Salt Guild", "region 4", "[Industry] Buyout TP 2 in region 4 - 9")
     verdicts = {each["player"]: [a["verdict"] for a in each["actions"]] for each in table.summary()["turns"]}
     assert verdicts == {"Ann": ["success"], "Salt Guild": ["failure"]}
