@@ -136,7 +136,8 @@ class _Cutter:
             return False
         is_in_capitals = all(word[0].isupper() for word in re.findall(r"[^\W\d_]{4,}", text)) and text[0].isupper()
         is_name = is_in_capitals and text[-1] not in ".?" and not read_terms(text, self.vocabulary).actions
-        return line.is_emphasized or line.spoiler_title or text.endswith(":") or text.startswith("#") or is_name
+        is_marked = line.is_emphasized or line.spoiler_title or text.endswith(":") or text.startswith("#")
+        return is_marked or is_name or bool(_TITLE.search(text) and text[-1] not in ".?")
 
     def _take_heading(self, line: Line, below: str) -> bool:
         """Starts the part that a heading opens. Returns False for one that only divides the part that it is in."""

@@ -24,7 +24,17 @@ from engine.packs.mw_alpha.ids import ActionId, BonusId
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.packs.mw_alpha.lookups.wording import faith_finder
 from engine.packs.mw_alpha.orders import ActionOrder, UnlistedOrder
-from engine.packs.mw_alpha.phases import clashes, deals, event_contests, non_actions, outlook, requests, succession, upkeep, war
+from engine.packs.mw_alpha.phases import (
+    clashes,
+    deals,
+    event_contests,
+    non_actions,
+    outlook,
+    requests,
+    succession,
+    upkeep,
+    war,
+)
 from engine.packs.mw_alpha.shared.effects import destroy_post
 from engine.packs.mw_alpha.state import State
 from engine.resolve.handler import ActionHandler
