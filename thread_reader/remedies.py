@@ -107,6 +107,8 @@ UNDER_ALERTS = Remedy("under [alerts]", "of “Alerts for you” under Settings"
 TEST_ALERTS = Remedy(
     "check [alerts] in the config with `thread-reader test-alert`", "check “Alerts for you” under Settings"
 )
+SEE_ANSWERS = Remedy("`thread-reader answers` lists them, and --round picks another round", "look at the page again")
+WRITE_ANSWER = Remedy("add them with `thread-reader answers write {code}`", "write them in its box")
 TURN_SENDING_ON = Remedy(
     "read `thread-reader send --preview`, then put `enabled = true` under [messages] in the config",
     "read “What would go out”, then press “Turn sending on”",

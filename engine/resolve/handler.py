@@ -18,7 +18,7 @@ from engine.rulings import line_key
 from engine.turns.apply_rulings import action_anchor, order_name
 from engine.turns.outcome import AuditedRoll, Outcome
 from engine.turns.turn import Entry, Turn
-from engine.verdicts.results import News
+from engine.verdicts.results import Defence, News
 from grammar.reading import Mention
 
 WON = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS)
@@ -47,6 +47,7 @@ class ActionHandler:
         self.findings: list[Finding] = []
         self.unchecked: list[str] = []
         self.sums: list[Sum] = []
+        self.defences: list[Defence] = []
         self.sentence_key: str | None = None
         self.details: dict[str, str] = {}
         self.news: list[News] = []

@@ -228,6 +228,7 @@ class RoundResolver:
         """Returns the judged action with what its handler has for the reports."""
         meant, kind = handler.name_meant(), handler.entry.rule.names
         unchecked = (*action.unchecked, *handler.unchecked) if handler.may_succeed and not handler.ruled else ()
+        is_announced = handler.entry.secret_cover and not handler.entry.private and handler.is_noticed
         return replace(
             action,
             unchecked=tuple(dict.fromkeys(unchecked)),
@@ -235,4 +236,6 @@ class RoundResolver:
             sums=tuple(handler.sums),
             sentence_key=handler.sentence_key,
             details=dict(handler.details),
+            defences=tuple(handler.defences),
+            announced=tuple(news.bare.text for news in handler.news) if is_announced else (),
         )

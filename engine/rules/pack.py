@@ -48,6 +48,8 @@ class ActionRule:
     special: int | None = None
     refunded: bool = False
     secret: bool = False
+    investigates: bool = False
+    investigates_with: Sequence[str] = ()
     title: str | None = None
     waits: str | None = None
     cues: Sequence[str] = ()

@@ -21,10 +21,20 @@ TOLD_AS_NEWS = "news"
 
 
 @dataclass(frozen=True)
+class Defence:
+    """A player's roll against another's action. It `is_hidden` if the others do not know of that player's stake."""
+
+    player: str
+    roll: Sum
+    is_hidden: bool = False
+
+
+@dataclass(frozen=True)
 class JudgedAction:
     """An action with its verdict. `tn` is its target number, and `ruling` is the GM's, if the GM gave the verdict.
 
-    `named` is what its line names, by kind, such as {"realm": "Slag"}.
+    `named` is what its line names, by kind, such as {"realm": "Slag"}. `announced` is what all players are told of it,
+    if it is secret.
     """
 
     entry: Entry
@@ -38,6 +48,8 @@ class JudgedAction:
     sums: tuple[Sum, ...] = ()
     sentence_key: str | None = None
     details: Mapping[str, str] = field(default_factory=dict)
+    defences: tuple[Defence, ...] = ()
+    announced: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import sys
 import typer
 
 from thread_reader.cli import (
+    answers,
     closing,
     gm_facts,
     inputs,
@@ -44,6 +45,7 @@ app = typer.Typer(
 app.callback()(global_options)
 for commands in (start, inputs, outputs, closing, publishing, rolls, organizations, watching, messages):
     app.add_typer(commands.app)
+app.add_typer(answers.app, name="answers")
 app.add_typer(stored_pages.app, name="pages")
 app.add_typer(ledger.app, name="ledger")
 maps.app.add_typer(map_drawing.app)

@@ -1,10 +1,11 @@
 """Commands that enter what no post says: secrets, finds, modifiers, values and who plays."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from thread_reader.cli.console import inform
+from thread_reader.cli.console import inform, read_text
 from thread_reader.cli.options import ConfigOption, GmOption, RoundOption
 from thread_reader.cli.rulings import OnlyPlayer, Player, Reason, make_ruling
 from thread_reader.errors import UsageError
@@ -45,15 +46,21 @@ def retire(
 @app.command()
 def secret(
     player: Player,
-    meant: Annotated[str, typer.Argument(help='The action, like "Raid TP 1 in 9". A total in it is its roll.')],
     reason: Reason,
+    meant: Annotated[
+        str | None, typer.Argument(help='The action, like "Raid TP 1 in 9 - 13", or - for standard input.')
+    ] = None,
+    file: Annotated[Path | None, typer.Option(help="Take the player's whole message from this file.")] = None,
     on: Annotated[int | None, typer.Option("--on", help="The action's number, if several are secret.")] = None,
     gm: GmOption = None,
     round_: RoundOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Enter what a secret action is."""
-    make_ruling(config, round_, gm, reason, lambda maker: maker.secret(player, meant, on))
+    """Enter what a secret action is, from its line or the player's whole message."""
+    if (meant is None) == (file is None):
+        raise UsageError('Give either the action, like "Raid TP 1 in 9", or --file with the message.')
+    text = read_text(str(file or "-")) if meant in (None, "-") else str(meant)
+    make_ruling(config, round_, gm, reason, lambda maker: maker.secret(player, text, on))
 
 
 @app.command()

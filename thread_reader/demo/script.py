@@ -11,8 +11,9 @@ A step has a `round`, and one of:
     roll = { words = 7 }, at = TIME    post the owed rolls whose labels hold these words, with what their dice show
     roll = {...}, privately = true     the same, typed in
     narrate = { words = "text" }       fill the closer's gaps that hold these words
+    reply = { words = "text" }         write the private answers that hold these words, and mark them as given
     finalize = true
-    show = "summary", why = "..."      print one of the four reports, `rolls`, or `ledger show TABLE`
+    show = "summary", why = "..."      print one of the four reports, `rolls`, `answers` or `ledger show TABLE`
     desk = true                        where the game stands when it is opened on the desk
 """
 
@@ -35,6 +36,7 @@ from thread_reader.closing.round_reports import round_report
 from thread_reader.demo.forum import BASE, ForumPost, vbulletin_page
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import import_pages
+from thread_reader.messages.answers import find_answer, mark_given, round_answers, write_answer
 from thread_reader.rulings import RulingMaker
 from thread_reader.rulings.dice import owed_rolls
 from thread_reader.spreadsheets.importing import plan_import, store_plan
@@ -133,6 +135,13 @@ class Script:
         for words, text in step["narrate"].items():
             narrate(self.folder, step["round"], next(g.code for g in gaps if words in (g.within or g.draft)), text)
 
+    def reply(self, step: Step) -> None:
+        snapshot, number = self.folder.snapshot(), step["round"]
+        for words, text in step["reply"].items():
+            code = next(a.code for a in round_answers(self.folder, snapshot, number).answers if words in a.text())
+            write_answer(self.folder, snapshot, number, code, text)
+            mark_given(self.folder, find_answer(self.folder, snapshot, number, code))
+
     def finalize(self, step: Step) -> None:
         finalize(self.folder, step["round"], None, confirmed=True)
 
@@ -142,6 +151,8 @@ class Script:
         if name.startswith("ledger"):
             text = render("ledger", show_tables(snapshot, name.split()[-1], number, after=True), "text")
             command += " --after"
+        elif name == "answers":
+            text = render(name, round_answers(self.folder, snapshot, number), "text", snapshot.game.setup.when)
         elif name == "rolls":
             text = owed_rolls(snapshot, number)["post"]
         else:
@@ -150,7 +161,7 @@ class Script:
 
     def play(self, for_desk: bool) -> Iterator[str]:
         inputs = (self.save, self.sheet, self.map)
-        handlers = (*inputs, self.settle, self.rule, self.answer, self.roll, self.narrate, self.finalize)
+        handlers = (*inputs, self.settle, self.rule, self.answer, self.roll, self.narrate, self.reply, self.finalize)
         for step in self.steps:
             if for_desk and "desk" in step:
                 return

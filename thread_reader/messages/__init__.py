@@ -1,1 +1,1 @@
-"""Messages to players, while there is still time to mend a post. Commands and pages call `outbox`."""
+"""Messages to players: `outbox` has those on a post that can still be mended, and `answers` the private ones."""

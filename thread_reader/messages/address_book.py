@@ -49,6 +49,21 @@ class AddressBook:
             label += ", with a mention" if mention else ", with no mention"
         return Recipient(service, label, mention, shared=not own)
 
+    def private_route(self, player: str) -> Recipient:
+        """Returns the route to a player's own address. Refuses one that is also the channel's or another player's."""
+        if not self._entry(self._table.addresses, player):
+            raise UsageError(
+                f"{player} has no address of their own; copy the answer, or add one ", remedies.UNDER_ADDRESSES, "."
+            )
+        route = self.route(player)
+        others = {
+            f"{name}'s": url for name, url in self._table.addresses.items() if self._key(name) != self._key(player)
+        }
+        for whose, url in (others | {"the shared channel's": self._table.channel}).items():
+            if url and Service(url, f"{whose[0].upper()}{whose[1:]} address").destination == route.service.destination:
+                raise UsageError(f"{player}'s address is also {whose}, so nothing private goes there; copy the answer.")
+        return route
+
     def has_entry(self, player: str) -> bool:
         return self._entry(self._table.addresses | self._table.mentions, player) is not None
 

@@ -114,7 +114,7 @@ def due_messages(snapshot: Snapshot, log: Sequence[Attempt], polled: bool) -> It
         if not turns:
             continue
         open_round = _OpenRound(snapshot, round_, polled)
-        attempts = [attempt for attempt in log if attempt.round == round_.number]
+        attempts = [attempt for attempt in log if attempt.round == round_.number and not attempt.is_answer]
         for turn in turns:
             if due := open_round.due(turn, [a for a in attempts if game.members.named(a.player) == turn.player]):
                 yield due

@@ -138,7 +138,7 @@ def health(folder: GameFolder, snapshot: Snapshot) -> MessageHealth:
     drafts, named = preview(folder, snapshot).messages, snapshot.game.members.named
     retries = {(draft.round, draft.player): draft.retry_at for draft in drafts}
     rounds = {round_.number for round_ in watched_rounds(snapshot.game)[-1:]} | {draft.round for draft in drafts}
-    last = {(a.round, named(a.player)): a for a in message_log(folder) if a.round in rounds}
+    last = {(a.round, named(a.player)): a for a in message_log(folder) if a.round in rounds and not a.is_answer}
     undelivered = [
         Undelivered(*key, a.kind, a.at, a.outcome, retries.get(key))
         for key, a in last.items()

@@ -37,6 +37,16 @@ class Service:
         if self.is_discord:
             plugin.ping = []
 
+    @property
+    def destination(self) -> object:
+        """What two addresses share if their messages arrive in the same place, however each is written."""
+        plugin = self._plugin
+        if self.is_discord:
+            return str(plugin.webhook_id), plugin.thread_id
+        if hasattr(plugin, "smtp_host"):
+            return frozenset(address.casefold() for _, address in plugin.targets)
+        return str(plugin.url()).partition("?")[0].rstrip("/"), str(getattr(plugin, "params", ""))
+
     def _fits(self, text: str) -> bool:
         from apprise import NotifyFormat
         from apprise.conversion import convert_between
@@ -56,6 +66,11 @@ class Service:
         endings = (safe, *([*safe[:kept], _CUT] for kept in range(len(safe) - 1, 0, -1)))
         # Where not even that fits, Apprise cuts the first line short.
         return next(filter(self._fits, (ping + "\n".join(kept) for kept in endings)), ping + safe[0])
+
+    def takes_whole(self, lines: Sequence[str], mention: str | None = None) -> bool:
+        """Whether a message would go out with no line lost or cut short."""
+        text = self.text(lines, mention)
+        return self._fits(text) and text.count("\n") == len(lines) - 1 and not text.endswith(_CUT)
 
     def send(self, subject: str, text: str) -> bool:
         # Where a title would come out of the text's allowance, the first line serves as one.

@@ -34,6 +34,7 @@ from thread_reader.rulings.dice import thrown_roll, typed_roll
 from thread_reader.rulings.lookup import RoundLookup, option_meant
 from thread_reader.rulings.organizations import RequestOutcome, open_request
 from thread_reader.rulings.record import FinalizedError, record, ruling_gm
+from thread_reader.rulings.secret_orders import PASTED_ORDER, order_in, sender_of
 
 MAX_BONUS = 30
 MAX_MODIFIER = 20
@@ -292,8 +293,8 @@ class RulingMaker:
         return self._store("retire", self._departing_player(name))
 
     def secret(self, name: str, meant: str, which: int | str | None = None) -> Ruling:
-        """Enters what a secret action is. `which` is needed only where the turn has several."""
-        turn, meant = self.lookup.turn(name), _clean(meant, "The line")
+        """Enters what a secret action is, from its line or a whole message. `which` picks among several in the turn."""
+        turn = self.lookup.turn(name)
         actions = turn.actions if which is None else [self.lookup.action(turn, which)]
         stubs = [action.entry for action in actions if action.entry.secret]
         if not stubs:
@@ -305,13 +306,18 @@ class RulingMaker:
             )
         if len(stubs) > 1:
             raise UserError(f"{turn.player} has {len(stubs)} secret actions; add --on with the action's number.")
-        read = actions_in(meant, self.pack)
-        if len(read) != 1 or self.pack.actions[read[0].id].secret:
-            raise UsageError(f"“{meant}” cannot be read as one action; {self._example}, without the word “secret”.")
+        line, sender = _clean(order_in(meant, self.pack), "The line"), self.lookup.player_called(sender_of(meant))
+        if sender not in (None, turn.player, *self.game.members.gms):
+            raise UserError(f"That message is from {sender}, and not from {turn.player}; nothing was entered.")
         anchor, replaces = action_anchor(stubs[0], turn.turn), _verdicts_on([(stubs[0], turn.turn)])
-        return self._store(
-            "secret", turn.player, anchor, None, meant, orders_on(anchor, turn.turn), meant, replaces=replaces
+        ruling = self._store(
+            "secret", turn.player, anchor, None, line, orders_on(anchor, turn.turn), line, replaces=replaces
         )
+        if line != " ".join(meant.split()):
+            self.folder.notes.put(
+                f"{PASTED_ORDER}{ruling.id}", self.folder.clock(), meant.encode(errors="replace").decode()
+            )
+        return ruling
 
     def modifier(
         self, title: str, value: int, on: str = "all", region: str | None = None, name: str | None = None

@@ -9,6 +9,8 @@ from sqlalchemy import Connection, delete, insert, select, update
 from thread_reader.store.schema import messages, notes
 
 Outcome = Literal["delivered", "failed", "unconfirmed"]
+# The kinds of attempt that give a private answer. All others are about a turn that can still be mended.
+SENT_ANSWER, COPIED_ANSWER = "private answer", "private answer by hand"
 _UNDER_WAY = "sending message "
 
 
@@ -24,6 +26,10 @@ class Attempt:
     text: str
     at: datetime
     outcome: Outcome
+
+    @property
+    def is_answer(self) -> bool:
+        return self.kind in (SENT_ANSWER, COPIED_ANSWER)
 
 
 def load_attempts(connection: Connection, round_: int | None = None) -> list[Attempt]:

@@ -24,6 +24,12 @@ class NoteStore:
             row = connection.execute(select(schema.notes).where(schema.notes.c.key == key)).first()
         return Note(row.at, row.text) if row else None
 
+    def texts_under(self, prefix: str) -> dict[str, str]:
+        """Returns the texts whose keys start with a prefix, by the rest of the key."""
+        with self._database.reading() as connection:
+            rows = connection.execute(select(schema.notes).where(schema.notes.c.key.startswith(prefix)))
+            return {row.key.removeprefix(prefix): row.text for row in rows}
+
     def put(self, key: str, at: datetime, text: str = "") -> None:
         with self._database.writing() as connection:
             connection.execute(insert(schema.notes).prefix_with("OR REPLACE").values(key=key, at=at, text=text))

@@ -21,6 +21,7 @@ from thread_reader.remedies import stored_for_desk
 from thread_reader.rulings.record import OvertakenError
 from thread_reader.web import (
     access,
+    answers,
     closer,
     coming,
     edits,
@@ -65,6 +66,7 @@ _PAGES = (
     map_viewer,
     closer,
     players,
+    answers,
     map_setup,
     messages,
     inbox,

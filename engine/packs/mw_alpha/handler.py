@@ -30,6 +30,7 @@ from engine.rules.table_schema import REGIONS, Value
 from engine.turns.outcome import verdict_for_total
 from engine.turns.standing_orders import StandingOrder
 from engine.turns.turn import Entry, Turn
+from engine.verdicts.results import Defence
 
 _BY_ANSWER = {True: Verdict.SUCCESS, False: Verdict.FAILURE, None: Verdict.PENDING}
 
@@ -352,6 +353,7 @@ class MwAlphaHandler(ActionHandler):
         roll = SideRoll(self.resist_key, label, player, base, parts, private=private)
         context = RollContext(player, self.action.id, attribute, self.region, resisting=True)
         rolled = roll_to_resist(self.state, context, order, roll)
+        self.defences += [Defence(player, rolled, hidden)] if rolled else []
         return Sum(label, rolled.total) if rolled and hidden else rolled
 
     def decide_against(self, defence: Sum | None) -> None:

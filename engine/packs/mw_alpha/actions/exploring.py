@@ -20,6 +20,7 @@ from engine.rules.table_schema import REGIONS
 from engine.rulings import Ruling
 from engine.turns.apply_rulings import action_anchor
 from engine.turns.standing_orders import StandingOrder
+from engine.verdicts.results import Defence
 
 _QUEST_AID = 2
 _NONE_OF_THESE = "none of these"
@@ -250,6 +251,7 @@ class Quest(Exploration):
         entering = SideRoll(("enter", *self.key), f"Entry: {self.public_name}", base=base, private=private)
         refusal, entry = roll_to_resist(self.state, context, order, refusing), make_roll(self.state, entering)
         self.sums += filter(None, (entry, refusal))
+        self.defences += [Defence(order.player, refusal)] if refusal else []
         if not (entry and refusal):
             self.wait("the rolls on whether the hero may enter")
         elif refusal.total > entry.total:
