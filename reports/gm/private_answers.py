@@ -107,7 +107,7 @@ def _waits_for(judged: JudgedAction, turn: JudgedTurn, round_: JudgedRound) -> s
 def _outcome(judged: JudgedAction, turn: JudgedTurn) -> Iterator[str]:
     if judged.verdict is Verdict.INVALID:
         yield _RESULTS[Verdict.INVALID]
-    elif not _is_told_by_gm(judged):
+    elif not (_is_told_by_gm(judged) or (is_investigation(judged) and judged.verdict in WON)):
         # A defender's score and bonuses are not the attacker's to know.
         yield from (f"The roll against you: {defence.roll.total}." for defence in judged.defences)
         yield " ".join(filter(None, (_RESULTS[judged.verdict], result_text(judged, turn))))

@@ -188,7 +188,7 @@ def test_a_secret_of_long_ago_is_found_and_a_secret_holder_hears_of_a_defence(pl
     ("rules", "post", "kind", "told"),
     [
         ("norbayne", "[Curiosity] Investigate the lights in the fen - 11", "investigation", "Your roll: 11."),
-        ("birthright", "Action 1: Espionage in Ghoere, DC 15, rolled 18", "investigation", "It succeeds."),
+        ("birthright", "Action 1: Espionage in Ghoere, DC 15, rolled 8", "investigation", "Your roll: 8."),
         ("kingmaker", "Leader action: Maren (PC) investigates the verses.", "investigation", "the verses"),
         ("mw-alpha", turn("[private=Gm][Mil] Raise a unit[/private]"), "private order", "It succeeds."),
     ],
