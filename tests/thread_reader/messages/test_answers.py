@@ -17,6 +17,7 @@ from thread_reader.messages import outbox
 from thread_reader.messages.address_book import AddressBook
 from thread_reader.messages.answers import find_answer, mark_given, round_answers, send_answer, write_answer
 from thread_reader.rulings import RulingMaker
+from thread_reader.site.pages import Site
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
 
@@ -91,7 +92,8 @@ def test_nothing_private_reaches_the_shared_channel_or_a_public_output(plot):
         snapshot, forms = plot.folder.snapshot(), ("text", "json", "bbcode", "html", "markdown")
         reports = [plot.report(name, form) for name in ("closer", "notes") for form in forms]
         opener = closer_report(snapshot, 1, "bbcode", "opener")
-        return reports, opener, closer_warnings(snapshot, 1), outbox.preview(plot.folder, snapshot).messages
+        site = dict(Site(plot.folder, snapshot))
+        return reports, opener, site, closer_warnings(snapshot, 1), outbox.preview(plot.folder, snapshot).messages
 
     with webhook() as channel, mail_server() as mail:
         plot.configure(
