@@ -46,8 +46,7 @@ class Draft:
 
 def is_investigation(judged: JudgedAction) -> bool:
     rule, words = judged.entry.rule, judged.entry.action.own_text.casefold()
-    is_gms_call = rule.added and rule.roll == "hidden"
-    return rule.investigates or is_gms_call or any(word in words for word in rule.investigates_with)
+    return rule.investigates or any(word in words for word in rule.investigates_with)
 
 
 def is_concealed(judged: JudgedAction) -> bool:
@@ -151,7 +150,7 @@ def _for_defender(defence: Defence, judged: JudgedAction, turn: JudgedTurn, roun
 
 
 def drafts(round_: JudgedRound) -> list[Draft]:
-    """Returns the round's drafts, in the order of their players."""
+    """Returns the round's drafts, in the order of their players. The GM's own powers get none."""
     found = []
     for turn in round_.turns:
         for judged in (each for each in turn.actions if each.entry.counted or each.ruling):
@@ -159,4 +158,6 @@ def drafts(round_: JudgedRound) -> list[Draft]:
                 found.append(_for_author(judged, turn, round_))
             secret = (defence for defence in judged.defences if defence.is_hidden or is_concealed(judged))
             found += [_for_defender(defence, judged, turn, round_) for defence in secret]
+    players = {turn.player for turn in round_.players_turns}
+    found = [draft for draft in found if draft.player in players]
     return sorted(found, key=lambda draft: (draft.player.casefold(), draft.kind == "secret defence"))

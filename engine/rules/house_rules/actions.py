@@ -91,6 +91,7 @@ def _with_design(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
         raise Mistake("aimed_at", f"the other rules of {rule.name} rest on its target; add a new action instead")
     fields |= {"roll": _ROLLS[roll]} if roll else {}
     fields |= {"tn": None, "great": None} if roll and roll != "target" else {}
+    fields |= {"investigates": change.get("investigates") == "yes"} if change.get("investigates") else {}
     if section := change.get("closer_section"):
         sections = {name: (title.rstrip("!"), name) for name, title in pack.events.items()}
         fields["event"] = look_up("closer_section", "section of the closer", section, sections)

@@ -42,6 +42,7 @@ KEYS = {
     "cost": KeySpec("Cost"),
     "resisted_by": KeySpec("Resisted by"),
     "resisted_with": KeySpec("Resisted with"),
+    "investigates": KeySpec("Gets a private answer", "option", options=_YES_OR_NO),
     "contested": KeySpec("Contested by rivals", "option", options=_YES_OR_NO),
     "without": KeySpec("Take away its", "option", options=("conditions", "effects", "both")),
     "column": KeySpec("Column"),
@@ -74,7 +75,7 @@ KEYS = {
 OF_ANY_ACTION = ("aliases", "belongs_to", "target_number", "great_success", "special", "needs", "gives", "cost")
 OF_ADDED_ACTIONS = (
     *("roll", "aimed_at", "closer_section", "success_text", "great_success_text", "failure_text"),
-    *("choices", "choice_attributes", "resisted_by", "resisted_with", "contested"),
+    *("choices", "choice_attributes", "resisted_by", "resisted_with", "contested", "investigates"),
 )
 # The key that says what a change is about, and the keys that may go with it besides `from_round`.
 CHANGE_KINDS = {

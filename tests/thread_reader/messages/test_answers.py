@@ -7,6 +7,7 @@ from engine.findings import Verdict
 from engine.setup import PRIVATE_TEXT_CODE
 from tests.support.desk import HOSTILE, Tab
 from tests.support.games import cli, turn
+from tests.support.house_rules import play_by
 from tests.support.receivers import mail_server, webhook
 from tests.support.sheets import REALMS, bring
 from thread_reader.closing.closers import closer_report, closer_warnings
@@ -210,6 +211,23 @@ def test_every_game_answers_its_own_kind_of_inquiry(table, rules, post, kind, to
     )
     maker(table).answer(PRIVATE_TEXT_CODE, "no")
     assert told in answers(table)["Ann", kind].text()
+
+
+def test_a_house_rule_can_add_an_investigation(table):
+    scry = 'add_action = "Scry"\nbelongs_to = "Faith"\nroll = "gm"\ninvestigates = true'
+    play_by(table, scry, 'add_action = "Petition"\nbelongs_to = "Diplomacy"\nroll = "gm"')
+    play_round(table, 1, "[Faith] Scry the comet - 9", "[Dip] Petition the comet - 9")
+    assert list(answers(table)) == [("Ann", "investigation")]
+
+
+def test_an_organization_that_resists_a_secret_gets_no_answer(table):
+    play_round(table, 1, "[Int] Secret Action", "[Mil] Raise a unit")
+    bring(table, "Organization,Headquarters\nThe Salt Guild,12\n", table="organizations")
+    bring(table, "Region,TP 1\n12,The Salt Guild\n", prefer="sheet")
+    maker(table).secret("Ann", "Raid TP 1 in 12 - 14")
+    maker(table).enter_roll(table.summary()["rolls_owed"][0]["code"], dice=3)
+    [answer] = answers(table).values()
+    assert answer.player == "Ann" and "The roll against you: 8." in answer.lines
 
 
 def test_the_commands_list_write_and_show_an_answer(plot):
