@@ -176,6 +176,7 @@ KINDS = {
     "self-reported": Kind("Totals are taken as the players report them."),
     "round-unclear": Kind("No notice or config time says when the round opened or closed."),
     "setup-doubtful": Kind("The config, a sheet or a time given for saved pages does not fit the posts."),
+    "value-unknown": Kind("A value in your tables has become unknown, and nothing else that is open would give it."),
     "ruling-unplaced": Kind("A ruling's line is read otherwise than when it was made, or may be."),
     "ruling-stale": Kind("The line that a ruling was on has changed."),
     "check-failed": Kind("One of Thread Reader's own checks broke; the others ran."),

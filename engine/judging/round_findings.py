@@ -11,6 +11,7 @@ from engine.judging.time_questions import why_doubted
 from engine.ledger.ledger import bare_name
 from engine.rounds.rounds import Round
 from engine.rulings import ruled_deadline
+from engine.turns import struck_lines
 from engine.turns.timeline import Timeline, posts_between
 from engine.verdicts.results import JudgedTurn
 
@@ -26,6 +27,8 @@ def round_findings(
     yield from _about_strays(strays, timeline)
     yield from _about_self_reported(turns, timeline)
     yield from _about_crashes(round_, timeline)
+    asked = [turn.player for turn in turns if any(f.code == struck_lines.CODE and f.needs_gm for f in turn.findings)]
+    yield from struck_lines.round_question([turn.turn for turn in turns], asked)
 
 
 def _about_the_setup(turns: Sequence[JudgedTurn], timeline: Timeline) -> Iterator[Finding]:

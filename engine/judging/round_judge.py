@@ -16,6 +16,7 @@ from engine.findings import COUNT_CODES, Finding, Verdict
 from engine.judging.asked_again import asked_again
 from engine.judging.gm_posts import GmPosts
 from engine.judging.time_questions import time_questions
+from engine.judging.unknown_values import unknown_values
 from engine.ledger.cells import changed_cells, fact_in
 from engine.ledger.ledger import Ledger, Source
 from engine.ledger.organizations import as_realm, organization_rows
@@ -34,6 +35,7 @@ from engine.secrecy.known_ledger import as_known, holds_secrets, keep_as_shown, 
 from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION, PrivateText, Views
 from engine.turns.apply_rulings import action_anchor, finding_as_ruled, post_as_ruled, with_secrets_revealed
 from engine.turns.place_rulings import with_rulings_placed
+from engine.turns.struck_lines import answered_for_round
 from engine.turns.timeline import Timeline
 from engine.turns.turn import Turn, TurnPost, make_turn
 from engine.verdicts.results import JudgedRound, JudgedTurn, KnownRound
@@ -112,7 +114,7 @@ class RoundJudge:
     def _no_post_finding(self, realm: Realm, round_: Round, closed: bool) -> Finding:
         gaps = self.timeline.gaps_in("actions")
         if any(gap.overlaps(round_.earliest, round_.closed_at) and (closed or gap.before) for gap in gaps):
-            message = "No action post is stored, but some of the round's pages are missing."
+            message = "No orders are stored, but some of the round's pages are missing."
             return Finding("page-missing", "info", message)
         if not closed:
             return Finding("no-post", "info", "No action post yet.")
@@ -133,6 +135,7 @@ class RoundJudge:
         timeline, pack, number = self.timeline, self.pack, self.round.number
         round_, rulings = timeline.round_for_player(self.round, player), timeline.rulings(self.round, player)
         closed, realm = timeline.is_closed(round_), realm_of(ledger, player, pack)
+        nothing_struck = answered_for_round(timeline.rulings(self.round, None))
         try:
             if player in self._by_gms.powers:
                 organization = next((row for row in organization_rows(ledger) if row.name == player), None)
@@ -147,7 +150,7 @@ class RoundJudge:
             open_rulings = [
                 ruling for ruling in turn.rulings if not (is_public and self._may_tell_secret(ruling, turn))
             ]
-            turn = with_secrets_revealed(replace(turn, rulings=open_rulings))
+            turn = with_secrets_revealed(replace(turn, rulings=open_rulings, nothing_struck=nothing_struck))
         except Exception as error:
             fault = replace(crash_finding("turn", error), post=posts[0].id if posts else None)
             return Turn(pack, realm, number, closed, findings=[fault], rulings=rulings)
@@ -274,6 +277,7 @@ class RoundJudge:
             for t in turns
         ]
         findings += asked_again(requests, self.rulings)
+        findings += unknown_values(state, turns)
         closed, rolls = self.timeline.is_closed(self.round), list(requests.rolls.values())
         questions = [*self.round.questions, *time_questions(self.round, self.timeline)]
         questions += [*self._by_gms.questions.values(), *requests.questions.values()]

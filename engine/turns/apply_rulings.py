@@ -223,5 +223,6 @@ def finding_as_ruled(finding: Finding, turn: Turn) -> Finding:
 def round_finding_as_ruled(finding: Finding, round_: int, rulings: Sequence[Ruling]) -> Finding:
     """Returns a finding on the whole round as the rulings leave it. A waiver lasts while it says the same."""
     on_code = [r for r in rulings if (r.round, r.player, r.code) == (round_, None, finding.code)]
+    on_code = [r for r in on_code if not (r.value and finding.subject) or r.value == finding.subject]
     ruling = _latest(on_code, ("waive",), finding_anchor(finding, None))
     return replace(finding, severity="info", effect=None, ruling=ruling) if ruling else finding

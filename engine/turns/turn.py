@@ -101,7 +101,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Turn:
-    """A player's posts and actions in a round. `realm` is as the round opens; `round` is None for a single post."""
+    """A player's posts and actions in a round. `realm` is as the round opens; `round` is None for a single post.
+
+    `nothing_struck` stands for the pasted texts of which the GM has said, for the whole round, that all of them counts.
+    """
 
     pack: Pack
     realm: Realm
@@ -111,6 +114,7 @@ class Turn:
     entries: Sequence[Entry] = ()
     findings: Sequence[Finding] = ()
     rulings: Sequence[Ruling] = ()
+    nothing_struck: frozenset[str] = frozenset()
 
     @property
     def readings(self) -> list[Reading]:

@@ -20,6 +20,9 @@ _REASONS = {
     "over-limit": "it would be more than the rules allow",
     "out-of-order": "it is out of its place in the turn",
     "wrong-sum": "its figures do not add up",
+    "wrong-price": "it is not paid for as the rules ask",
+    "wrong-dice": "it was rolled with the wrong dice",
+    "order-unclear": "it does not say all that is needed",
 }
 _OF_RULES = ("needs-unmet", "cannot-pay", "over-cap", "over-limit")
 _WHY_VOID = {

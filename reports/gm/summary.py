@@ -5,6 +5,7 @@ from typing import Any
 
 from engine.findings import WORST_FIRST, Finding, Verdict
 from engine.gm_requests import Parts, Sum
+from engine.turns import struck_lines
 from engine.turns.apply_rulings import action_key, finding_key, ways_to_settle
 from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
 from reports import wording
@@ -128,8 +129,9 @@ def _needs_gm(judged: JudgedRound, context: Context) -> list[dict[str, Any]]:
         }
 
     items = [item(finding, None) for finding in judged.findings if finding.needs_gm]
+    asked_of_all = {each["code"] for each in items} & {struck_lines.CODE}
     for turn in judged.turns:
-        items += [item(finding, turn) for finding in turn.findings if finding.needs_gm]
+        items += [item(each, turn) for each in turn.findings if each.needs_gm and each.code not in asked_of_all]
     return sorted(items, key=lambda item: (item["player"] is not None, WORST_FIRST.index(item["severity"])))
 
 

@@ -121,7 +121,7 @@ class BirthrightHandler(PricedHandler):
     def require_room(self, what: str, has: int | None, more: int, cap: int | None, reason: str) -> None:
         """Requires that `more` of something stay within a cap. `reason` stands before the cap in the message."""
         if cap is not None and (has or 0) + more > cap:
-            self.violation(f"That makes {(has or 0) + more} {what}, and {reason} {cap}.", code="over-cap")
+            self.violation(f"That would make {(has or 0) + more} {what}, and {reason} {cap}.", code="over-cap")
         elif has is None or cap is None:
             self.unchecked.append(f"whether there is room for more {what}")
 
@@ -244,7 +244,11 @@ class BirthrightHandler(PricedHandler):
             self.violation("A lieutenant may take no realm action, and ruling a province may be one.", sure=False)
         else:
             allowed = None if is_realm_action is None else not is_realm_action
-            self.require(allowed, "it is no realm action", message="A lieutenant may take no realm action.")
+            self.require(
+                allowed,
+                "a lieutenant may give it",
+                message="A lieutenant may take no realm action.",
+            )
 
     def _check_action_count(self) -> None:
         """Checks the season's limit. All its unlabelled orders of one kind, such as its musters, count once at most."""

@@ -11,12 +11,17 @@ from engine.resolve.state import RoundState
 class State(RoundState):
     """Holds, by player, the domain as the season opened and what its orders have used up.
 
-    `cashed` is the GB turned into cash. `slots` has, by player and kind of slot, an item for each slot that is taken.
+    `income` is what the season has added to the treasury, and `cashed` the GB turned into cash.
+    `slots` has, by player and kind of slot, an item for each slot that is taken.
     `unlabelled` has the names of the orders that may take an action, each with the key of the GM's question on it.
     """
 
+    reports_unknowns = True
+    clearing_step: str = "the season's end"
+
     def __init__(self, inputs: RoundInputs) -> None:
         super().__init__(inputs)
+        self.income: defaultdict[str, dict[str, Fraction]] = defaultdict(dict)
         self.cashed: defaultdict[str, Fraction] = defaultdict(Fraction)
         self.slots: defaultdict[tuple[str, str], set[object]] = defaultdict(set)
         self.unlabelled: defaultdict[str, dict[str, str]] = defaultdict(dict)

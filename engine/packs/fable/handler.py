@@ -94,7 +94,7 @@ class FableHandler(PricedHandler):
             self.violation(message, sure, code=code)
 
     def refuse_same_turn(self, what: str) -> None:
-        message = f"This counts on {what} from this same turn. The rules do not say that it works before the next."
+        message = f"This counts on {what} from this same turn, which may not be ready before the next."
         before = len(self.findings)
         self.violation(message, sure=False)
         self.same_turn_doubts += self.findings[before:]
@@ -147,7 +147,7 @@ class FableHandler(PricedHandler):
         elif cap <= units < (self.paying_row.number("cap") or 0):
             self.refuse_same_turn("a higher unit cap")
         elif units >= cap:
-            self.violation(f"That makes {units + 1} units, and the cap is {cap}.", code="over-cap")
+            self.violation(f"That would make {units + 1} units, and the cap is {cap}.", code="over-cap")
 
     def check_town_is_held(self, name: str | None) -> None:
         """Refuses an order for a town that has fallen, or of an empire whose towns all have."""
@@ -166,5 +166,5 @@ class FableHandler(PricedHandler):
         elif later and age.traits["towns"] <= towns < later.traits["towns"]:
             self.refuse_same_turn(f"the {later.name}")
         elif towns >= age.traits["towns"]:
-            message = f"That makes {towns + 1} towns, and the {age.name} allows {age.traits['towns']}."
+            message = f"That would make {towns + 1} towns, and the {age.name} allows {age.traits['towns']}."
             self.refuse(Topic.LIMIT, message, code="over-cap")

@@ -72,10 +72,12 @@ class Move(MapOrder):
 class Battle(MapOrder):
     """An attack, a defence or a razing. `strikes_first` and `rounds` are what the post claims of the fight.
 
-    `foe` is the enemy's unit. `foe_arm` is its arm, where the post names only that.
+    `foe` is the enemy's unit. `foe_arm` is its arm, where the post names only that. `aim` is the words after its
+    verb, which may name a town without its capitals.
     """
 
     town: str | None = None
+    aim: str = ""
     is_defending: bool = False
     strikes_first: frozenset[Side] = frozenset()
     rounds: int = 0

@@ -260,10 +260,11 @@ class TaxOrder(IncomeOrder):
 
 @dataclass(frozen=True)
 class FestivalOrder(Step):
-    """Holds a special event for a `bonus`, which the post takes or only hopes for."""
+    """Holds a special event for a `bonus` to a `stat`, which the post takes or only hopes for."""
 
     payment: Payment | None
     bonus: Effect | None
+    stat: str | None
     takes_bonus: bool
     is_bonus_permanent: bool
     lacks_stability_check: bool

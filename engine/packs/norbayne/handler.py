@@ -19,6 +19,7 @@ from engine.resolve.realm_carryover import own_slot
 from engine.resolve.state import Handler
 from engine.rules.table_schema import REGIONS
 from engine.turns.turn import Entry, Turn
+from grammar.lexer.vocabulary import OTHER
 
 
 class NorbayneHandler(ActionHandler):
@@ -105,6 +106,13 @@ class NorbayneHandler(ActionHandler):
             self.add_finding("wrong-attribute", "warning", message, Verdict.GM_DECIDES)
         elif self.entry.attribute == Attribute.LUCK:
             self.leave_to_gm("The rules give Luck no actions, so the GM must say whether this is one.")
+
+    def check_is_no_battle(self) -> None:
+        """Leaves to the GM an action with no rule of its own that speaks of troops who attack or hold a region."""
+        is_in_doubt = self.action.id == OTHER and not (self.action.by_gm or self.is_single_post)
+        if is_in_doubt and self.order.speaks_of_battle and self.regions:
+            where = region_name(self.regions[0])
+            self.leave_to_gm(f"This is not read as an attack on {where} or its defence. If it is, correct the reading.")
 
     def set_place(self, region: Row | None) -> None:
         """Sets the {where} of the closer's sentence."""

@@ -18,6 +18,7 @@ class Given(Enum):
     BY_NUMBER = auto()
     BY_NAME = auto()
     AS_CAPITAL = auto()
+    AS_WORD = auto()
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class Site:
     """What may be a region. Only the ledger can tell a region's name from a person's.
 
     `at` and `end` place it in its line, so that troops can be paired with it. Troops come from one that `is_origin`,
-    and a number in brackets may follow one that `has_aside`.
+    and a number in brackets may follow one that `has_aside`. Any word may be part of a name in lower case, above all
+    one that `is_introduced` by "in", "attack" or the like.
     """
 
     at: int
@@ -34,6 +36,7 @@ class Site:
     given: Given
     is_origin: bool = False
     has_aside: bool = False
+    is_introduced: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,10 @@ class Troops:
 
 @dataclass(frozen=True, kw_only=True)
 class Act(Order):
-    """Any action. It `repeats_special` if it owns to a second use, and `saves` may name a resource to stockpile."""
+    """Any action. It `repeats_special` if it owns to a second use, and `saves` may name a resource to stockpile.
+
+    `gift` is its wording if it gives something away. It `speaks_of_battle` if troops attack or hold something in it.
+    """
 
     sites: tuple[Site, ...] = ()
     rolled_attribute: str | None = None
@@ -59,6 +65,8 @@ class Act(Order):
     repeats_special: bool = False
     saves_stack: bool = False
     saves: Mention = NO_MENTION
+    gift: Mention = NO_MENTION
+    speaks_of_battle: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -282,6 +290,7 @@ class Remarks(Order):
     hides_rerolls: bool = False
     is_first_ruler: bool = False
     has_succession: bool = False
+    heir_name: str | None = None
     heir_is_child: bool = False
     heir_is_unrelated: bool = False
     admits_no_notice: bool = False

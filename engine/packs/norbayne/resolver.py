@@ -54,6 +54,7 @@ class Resolver(RoundResolver):
             handler.unchecked.append("whether the agents' skill fits this roll")
         if isinstance(handler, NorbayneHandler) and handler.entry.counted:
             handler.check_attribute()
+            handler.check_is_no_battle()
             if handler.entry.rule.special:
                 handler.check_special()
             resources.check_stockpile(handler)

@@ -36,7 +36,7 @@ def test_a_post_is_read_into_typed_orders_that_can_be_kept():
     assert orders == (
         Build(town="Qesh", terrain="desert", by_water=False),
         Move(terrain="hills", tiles=1, over=frozenset({"hills"}), along=frozenset({"hills"})),
-        Battle(terrain="hills", foe="archer", strikes_first=frozenset({Side.ATTACKER})),
+        Battle(terrain="hills", aim="the Archers", foe="archer", strikes_first=frozenset({Side.ATTACKER})),
         Strike(terrain="hills", foe="archer", dice=4, count=2),
     )
     assert {orders} == {pickle.loads(pickle.dumps(orders))}
@@ -108,7 +108,7 @@ def test_no_jumble_of_a_turn_breaks_a_check(text):
 def test_the_demo_plays_through_to_a_closer_in_the_games_own_terms(tmp_path):
     out = POSTS.demo(tmp_path)
     for words in (
-        "That makes 5 units, and the cap is 4",
+        "That would make 5 units, and the cap is 4",
         "enters the Feudal Age",
         "pillages Eelmouth, and carries off",
     ):

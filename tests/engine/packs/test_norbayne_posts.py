@@ -85,7 +85,8 @@ def test_a_march_is_read_into_its_own_troops_and_its_places():
     line = "[Military] Attack region 12 from Ash with 3 land units against their 5 units, in the hills"
     order = POSTS.read(line).actions[0].order
     assert [(troops.units, troops.arm) for troops in order.troops] == [(3, "land")]
-    assert [(site.name, site.is_origin) for site in order.sites if site.at] == [("12", False), ("Ash", True)]
+    places = (site for site in order.sites if site.at and site.given is not orders.Given.AS_WORD)
+    assert [(site.name, site.is_origin) for site in places] == [("12", False), ("Ash", True)]
     assert order.terrains == ("hills",)
 
 

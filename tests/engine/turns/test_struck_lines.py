@@ -1,5 +1,6 @@
 import pytest
 
+from reports.gm.summary import summary_report
 from tests.support.desk import Tab, served
 from tests.support.forum import ACTIONS
 from tests.support.games import alarms, cli, turn, verdicts
@@ -21,8 +22,8 @@ def plain_realm(table, forum):
     paste_cells(table, "Player|Title\nAnn|none")
 
 
-def paste(table, *lines):
-    store_paste(table.folder, str(ACTIONS), "Ann", table.forum.texts[1001][0][0].replace(hour=20), turn(*lines), None)
+def paste(table, *lines, author="Ann"):
+    store_paste(table.folder, str(ACTIONS), author, table.forum.texts[1001][0][0].replace(hour=20), turn(*lines), None)
 
 
 def test_a_plain_paste_accuses_nobody_until_the_gm_says_that_nothing_is_struck(table, forum):
@@ -72,3 +73,21 @@ def test_the_desk_keeps_what_a_browser_copies_as_struck(table, tab):
         tab.keyboard.press("Control+v")
         wanted = ["Raid 4 (a+b)", "[s]Raid 4[/s]", "[s]Raid[/s] [s]5[/s]", "Buyout [s]7[/s] 8"]
         assert box.input_value().strip().splitlines() == wanted
+
+
+def test_several_turns_cost_one_question_whose_answer_covers_no_later_text(table, forum):
+    def asked():
+        summary = summary_report(table.folder.snapshot().judged(1), table.folder.snapshot().context)
+        return [(item["player"], item["code"]) for item in summary["needs_gm"] if item["code"] in (CODE, "over-budget")]
+
+    paste_cells(table, "Player|Title\nAnn|none\nBo|none")
+    forum.wait(days=1)
+    paste(table, *SIX)
+    paste(table, *SIX, author="Bo")
+    assert asked() == [(None, CODE)]
+    assert "6 actions" not in table.report("notes")
+    Tab(create_app(Desk(table.home / "config.toml", clock=lambda: forum.now))).open().press("Nothing is struck out")
+    assert asked() == [("Ann", "over-budget"), ("Bo", "over-budget")]
+    forum.wait(hours=1)
+    paste(table, *SIX, "[Mil] Raise a unit")
+    assert asked() == [("Bo", "over-budget"), ("Ann", CODE)]

@@ -91,14 +91,14 @@ class MusterTroops(BirthrightHandler):
         return (each := self._unit_price(troop)) and each * paid_for
 
     def check_order(self) -> None:
-        self.details["thing"] = " and ".join(f"{count} {troop.name}" for troop, count in self.troops)
-        self.details["aim"] = listed(f"{counted(count, 'unit')} of {troop.name}" for troop, count in self.troops)
+        units = listed(f"{counted(count, 'unit')} of {troop.name}" for troop, count in self.troops)
+        self.details |= {"thing": units, "aim": units}
         if regulars := sum(count for troop, count in self.troops if troop.id != LEVY):
             cap = self.domain.unit_cap
             cap = None if cap is None else max(cap, self.current_domain.unit_cap or 0)
             self.require_room("units", self.paying_row.number("units"), regulars, cap, "the provinces support")
         prices = [self._check_troop(troop, count) for troop, count in self.troops]
-        self.pay(self.details["thing"], None if None in prices else money({"gb": sum(filter(None, prices))}))
+        self.pay(f"Mustering {units}", None if None in prices else money({"gb": sum(filter(None, prices))}))
 
     def on_success(self, writer: LedgerWriter) -> None:
         # Troops are mustered on the player's word while their price waits for the GM.

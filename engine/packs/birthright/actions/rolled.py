@@ -64,7 +64,7 @@ class RolledAction(BirthrightHandler):
             posted = check.modifier(thing.id, "specialty")
             self.compare(f"The DC modifier of {thing.name}", posted, thing.traits["dc"])
         if racial is None:
-            self.unchecked.append("the racial modifier")
+            self.unchecked.append("the racial modifier to its DC, as the people that it is aimed at are not known")
         raised = (check.modifier("race") or 0) if racial is None else racial
         raised += sum(thing.traits["dc"] for thing in specialties)
         entered = self.prices_row(self.entry.rule.name).number("dc")

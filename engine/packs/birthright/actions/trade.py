@@ -72,6 +72,11 @@ class RouteIncome(BirthrightHandler):
     def check_order(self) -> None:
         order, domain, ends = self.order, self.domain, self.sites[:2]
         self.details["ends"] = f" between {ends[0].key[1]} and {ends[1].key[1]}" if len(ends) == 2 else ""
+        is_unlisted = len(ends) == 2 and "routes" in self.opening.kept and not self.state.closing.has(self.route)
+        if is_unlisted and not isinstance(self, TradeRoute):
+            message = f"This is read as the income of a route{self.details['ends']}, but the tables have none."
+            self.leave_to_gm(f"{message} If it opens a new route, correct the reading.")
+            return
         posted = list(order.guild_levels)
         is_entered = len(ends) == 2 and all(is_from_gm(row, "guild") for row in ends)
         levels = posted if len(posted) == 2 and not is_entered else [domain.level(row, "guild") for row in ends]

@@ -11,6 +11,7 @@ from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.lookups.domain import Work, indefinite, rounded
 from engine.packs.birthright.orders import BuildOrder, ShipOrder
 from engine.rules.catalogue import Thing, format_number, money, parse_fraction
+from engine.verdicts.results import TOLD_AS_NEWS
 from grammar.reading import Money
 
 # The works whose level has a column of its own in a province's row.
@@ -27,7 +28,7 @@ def _require_place(handler: BirthrightHandler, what: str, column: str) -> None:
     site, place = handler.site, _PLACES[column]
     flag = site.flag(column) if site else None
     is_unlikely = flag is None and site and site.flag("own") and any(row.flag(column) for row in handler.domain.places)
-    lack = f"is not{' known to be' if flag is None else ''}{' the capital' if column == 'capital' else ''}"
+    lack = f"is not{' known to be' if flag is None else ''} {'the capital' if column == 'capital' else place}"
     message = f"{what} can be built only {place}, and {handler.site_name} {lack}."
     handler.require(False if is_unlikely else flag, f"it is {place}", flag is not None or column == "capital", message)
 
@@ -148,7 +149,7 @@ class BuildWork(BirthrightHandler):
         name = indefinite(f"level {work.level} {self.thing.name}" if work.level else str(work))
         self.details["thing"] = name if self.thing.id else f"a work of its own (“{self.action.wording}”)"
         self.details["aim"] = name if self.thing.id else "a work of its own design"
-        self.sentence_key = "secret_work" if work.trait("secret") else None
+        self.sentence_key = TOLD_AS_NEWS if work.trait("secret") else None
         if self.thing.id == "road" and len(self.sites) > 1:
             self.details["site"] = f" from {self.site_name} to {self.sites[1].key[1]}"
         if self.thing.id and not work.trait("secret"):

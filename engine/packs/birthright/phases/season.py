@@ -8,8 +8,9 @@ from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.lookups.domain import Domain, rank_at
 from engine.packs.birthright.state import State
 from engine.resolve.priced import add_money, balance, set_balance
-from engine.rules.catalogue import format_price, sum_money
+from engine.rules.catalogue import format_price, money, sum_money
 from engine.rules.table_schema import REALMS
+from grammar.inflection import counted
 
 _MONEY_FLOWS = ("spent_gb", "spent_rp", "income_gb", "income_rp")
 # By table, the columns that hold for one season only.
@@ -30,12 +31,15 @@ def add_income(state: State, player: str) -> None:
         start = left if unreliable and left is not None else treasury
         if start is not None and income is not None:
             set_balance(writer, row, key, start + income)
+            state.income[player][key] = income
             writer.set(row, f"income_{key}", None)
 
 
 def _close_treasury(state: State, domain: Domain, writer: LedgerWriter) -> None:
     """Pays the upkeep, and moves what is left to the columns that the next season starts from."""
     name, currencies = state.opening.realm_name(domain.player), state.pack.currencies
+    if income := money(state.income[domain.player]):
+        state.add_news("income", realm=name, income=format_price(income, currencies))
     if upkeep := state.domains[domain.player].upkeep:
         add_money(writer, domain.row, upkeep, -1)
         state.add_news("upkeep", realm=name, upkeep=format_price(upkeep, currencies))
@@ -49,12 +53,12 @@ def _close_treasury(state: State, domain: Domain, writer: LedgerWriter) -> None:
             set_balance(writer, domain.row, f"left_{key}", left.get(key))
             writer.set(domain.row, key, None)
     if count := domain.works_as_holdings:
-        state.add_news("holdings", realm=name, count=count)
+        state.add_news("holdings", realm=name, count=count, holdings=counted(count, "more holding"))
 
 
 def end_season(state: State, player: str) -> None:
     """Closes the treasury, applies devastation, promotes units, and clears what holds for one season only."""
-    domain, writer = Domain(state.closing, player, state.pack), state.writer("the season's end")
+    domain, writer = Domain(state.closing, player, state.pack), state.writer(state.clearing_step)
     _close_treasury(state, domain, writer)
     most = state.pack.figures["devastation"]
     for row in domain.places:

@@ -18,6 +18,7 @@ from engine.packs.fable.lookups.empire import (
 from engine.packs.fable.orders import Build, Exchange, Purchase, Topic
 from engine.resolve.priced import add_money
 from engine.rules.catalogue import Thing, money
+from grammar.inflection import counted
 
 _CORRECT_IT = "Correct the reading, or give the verdict."
 
@@ -66,8 +67,9 @@ class Construct(FableHandler):
         if self.founds:
             self.check_town_limit()
             name = self.order.name
-            self.sentence_key = "town"
-            self.details["town"] = name if name and not row_named(name, towns) else f"Town {len(towns) + 1}"
+            name = None if row_named(name, towns) else name
+            self.sentence_key = "town" if name else "unnamed_town"
+            self.details["town"] = name or f"Town {len(towns) + 1}"
         elif not traits.get("outside"):
             self.check_town_is_held(self.order.town)
             self._check_room(candidates)
@@ -104,7 +106,7 @@ class Construct(FableHandler):
             if watered is None:
                 self.unchecked.append("whether there is water beside the town")
             elif not watered:
-                self.refuse(Topic.NEEDS, f"On {terrain.name}, {indefinite(self.thing.name)} needs water beside it.")
+                self.refuse(Topic.NEEDS, f"{self.thing.name} needs water beside it {terrain.traits['where']}.")
 
     def _check_room(self, towns: list[Row]) -> None:
         most, catalogue = self.figures["buildings_a_town"], self.pack.catalogue["building"]
@@ -173,7 +175,8 @@ class TrainUnit(FableHandler):
                 Topic.NEEDS, f"Getting {indefinite(self.thing_name)} takes {indefinite(name)}, and {where} has none."
             )
         else:
-            self.refuse(Topic.LIMIT, f"Each {name} gives {each} a turn, and none is left unused.", code="over-limit")
+            message = f"Each {name} gives {counted(each, 'unit')} a turn, and none is left unused."
+            self.refuse(Topic.LIMIT, message, code="over-limit")
 
     def on_success(self, writer: LedgerWriter) -> None:
         super().on_success(writer)

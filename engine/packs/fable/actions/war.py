@@ -5,6 +5,7 @@ from math import floor
 from types import MappingProxyType
 
 from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import row_spelt_out
 from engine.ledger.writer import LedgerWriter
 from engine.packs.fable import orders
 from engine.packs.fable.handler import FableHandler
@@ -24,6 +25,8 @@ from engine.resolve.rivals import takes_effect
 from engine.rules.catalogue import Thing, money, parse_fraction
 from engine.rules.table_schema import REALMS
 from grammar.reading import Mention, Money
+
+_UNLISTED_TOWN = "a town that is in no table"
 
 
 class SettleFirstTown(FableHandler):
@@ -62,7 +65,7 @@ class MoveArmy(FableHandler):
         army = self.row_mentioned(self.empire_at_start.armies)
         self.army = army and army.key
         if army and not is_unnamed(army):
-            self.details["aim"] = army.key[1]
+            self.details["aim"] = "the " + army.key[1].removeprefix("The ")
         tiles = self.order.tiles + (self.used[self.army] if army else 0)
         along = [terrains[key].traits for key in self.order.along]
         by_road = any(traits.get("road") for traits in along) and not self.order.is_off_road
@@ -85,11 +88,19 @@ class Fight(FableHandler):
 
     order: orders.Battle
 
+    @property
+    def foreign_towns(self) -> list[Row]:
+        standing = (row for row in self.opening.sorted_rows("towns") if row.text("fate") in (None, "held", "derelict"))
+        return [row for row in standing if row.name != self.player]
+
+    def find_town(self) -> Row | None:
+        """Returns the other empire's town that the order is aimed at."""
+        named = self.row_meant(Mention(self.order.town, True), self.foreign_towns) if self.order.town else None
+        return named or row_spelt_out(self.order.aim, self.foreign_towns)
+
     @cached_property
     def town(self) -> Row | None:
-        standing = (row for row in self.opening.rows("towns") if row.text("fate") in (None, "held", "derelict"))
-        others = [row for row in standing if row.name != self.player]
-        return self.row_meant(Mention(self.order.town, True), others) if self.order.town else None
+        return self.find_town()
 
     @property
     def is_derelict(self) -> bool:
@@ -102,7 +113,7 @@ class Fight(FableHandler):
     def check(self) -> None:
         name = self.town.key[1] if self.town else self.order.town
         first = self.terrain.traits.get("first") if self.terrain else None
-        ground = f"on {self.terrain.name}, where the {first} strikes first" if self.terrain and first else ""
+        ground = f"{self.terrain.traits['where']}, where the {first} strikes first" if self.terrain and first else ""
         place = " ".join(filter(None, (name and f"at {name}", ground)))
         self.details = {"town": name or "a town", "place": place or "in the field", "front": name or ""}
         if first and self.order.strikes_first and first not in self.order.strikes_first:
@@ -199,6 +210,23 @@ class ConquerTown(Fight):
 
     fate = "destroyed"
     loot: Money = MappingProxyType({})
+
+    def find_town(self) -> Row | None:
+        """Returns the town that it names, or else the one that the turn attacks. Failing both, the GM is asked."""
+        town = super().find_town()
+        if town or self.awaits_name or row_named(self.order.town, self.opening.rows("towns")):
+            return town
+        battles = (each for each in self.state.handlers(JoinBattle, self.player) if not each.order.is_defending)
+        attacked = {each.town.key if each.town else None: each.town for each in battles}
+        if self.order.town is None and len(attacked) == 1 and None not in attacked:
+            return attacked.popitem()[1]
+        towns = {f"{row.key[1]} ({self.opening.realm_name(row.name)})": row for row in self.foreign_towns}
+        if not towns or not self.entry.counted or self.is_single_post:
+            return None
+        text = f"Which town does {self.realm_name} mean in “{self.action.own_text}”?"
+        if (answer := self.state.gm_requests.ask(("town", *self.key), text, *towns, _UNLISTED_TOWN)) is None:
+            self.wait("the GM's answer on its town")
+        return towns.get(answer or "")
 
     def check(self) -> None:
         super().check()

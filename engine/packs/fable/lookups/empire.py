@@ -16,6 +16,7 @@ from grammar.inflection import tallied, with_article
 Tally = Counter[str]
 # The columns that hold a list, with the kind of thing in each.
 KIND_IN = {"buildings": "building", "garrison": "unit", "troops": "unit"}
+_PLURALS = ("men", "arms", "houses", "archers", "militia", "cavalry")
 
 
 def read_tally(text: str, kind: str, pack: Pack) -> Tally:
@@ -29,14 +30,17 @@ def tally_in(row: Row, column: str, pack: Pack) -> Tally | None:
 
 
 def tally_text(things: Tally, column: str, pack: Pack) -> str:
-    return tallied(pack.catalogue[KIND_IN[column]][key].name for key in things.elements())
+    """Returns a list like "2 Villagers, Militia"."""
+    names = ((pack.catalogue[KIND_IN[column]][key].name, count) for key, count in (+things).items())
+    return ", ".join(f"{count} {_plural(name)}" if count > 1 else name for name, count in names)
 
 
 def add_to_tally(writer: LedgerWriter, row: Row, column: str, thing: str, pack: Pack) -> None:
     """Adds a building or a unit to a list. It keeps the cell's own text, which may name things only the GM knows."""
     if (text := writer.current(row).text(column)) is not None:
         things = read_tally(text, KIND_IN[column], pack)
-        if tally_text(things, column, pack) == text:
+        in_singular = tallied(pack.catalogue[KIND_IN[column]][key].name for key in things.elements())
+        if text in (tally_text(things, column, pack), in_singular):
             writer.set(row, column, tally_text(things + Tally([thing]), column, pack))
         else:
             writer.set(row, column, f"{text}, {pack.catalogue[KIND_IN[column]][thing].name}")
@@ -56,10 +60,13 @@ def terrain_of(town: Row | None, pack: Pack) -> Thing | None:
     return next(iter(named_things(town.text("terrain") or "", "terrain", pack)), None) if town else None
 
 
+def _plural(name: str) -> str:
+    return name if name.lower().endswith(("s", *_PLURALS)) else f"{name}s"
+
+
 def indefinite(name: str) -> str:
     """Returns "a Farm", but "Houses" as it is."""
-    plural = name.lower().endswith(("men", "arms", "houses", "archers", "militia", "cavalry"))
-    return name if plural else with_article(name)
+    return name if name.lower().endswith(_PLURALS) else with_article(name)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from engine.resolve.priced import add_money
 from engine.rules.catalogue import format_price, money, parse_fraction
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS
+from grammar.reading import Money
 
 _ON_THE_ROAD, _LOST = "nobody yet", "nobody: it is lost"
 
@@ -28,8 +29,23 @@ def _apply_fall(state: State, fall: Fall) -> None:
         building = state.pack.catalogue["building"][key]
         add_gains(writer, town.name, building, times=-count * was_held)
         add_gains(writer, fall.victor, building, times=count * is_captured)
+    stores = {key: has for key in fall.loot if (has := owner.number(key)) is not None}
+    if fall.sure and (spent := money({key: max(0, fall.loot[key] - has) for key, has in stores.items()})):
+        _settle_spent_loot(state, fall, spent)
     for key, amount in fall.loot.items():
         writer.add(owner, key, -int(amount))
+
+
+def _settle_spent_loot(state: State, fall: Fall, spent: Money) -> None:
+    """Asks whether a pillager keeps the loot that its victim has spent in the same round. The book gives no timing."""
+    realm, other = map(state.opening.realm_name, (fall.victor, fall.town.name))
+    goods = format_price(spent, state.pack.currencies)
+    text = f"{other} has already spent {goods} of the loot from {fall.town.key[1]}. Does {realm} get that all the same?"
+    if not (keeps := state.gm_requests.confirm(("spent loot", *fall.town.key), text)):
+        writer = state.writer("loot that was spent already").uncertain_if(keeps is None)
+        add_money(writer, state.closing.row(REALMS, fall.victor), spent, -1)
+    if keeps is False:
+        state.add_news("loot-spent", realm=realm, other=other, got=goods)
 
 
 def apply_war_losses(state: State) -> None:

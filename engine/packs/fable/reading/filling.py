@@ -178,6 +178,7 @@ def _battle(words: _OrderWords) -> orders.Battle:
     return orders.Battle(
         terrain=next((terrain for place in places for terrain in terrains_in(place)), None),
         town=None if action == "strike" else words.target_name(),
+        aim="" if action == "strike" else joined(leading(after, lambda w: not w.is_a("MARK", "BESIDE", "DIRECTION"))),
         is_defending=is_defending,
         strikes_first=frozenset(side for cue, side in first.items() if cue in words.cues),
         rounds=max((*rounds, 3 if "third_round" in words.cues else 0)),

@@ -11,6 +11,8 @@ from engine.packs.kingmaker.orders import DepositOrder, ExchangeOrder, Gold, Ite
 from engine.resolve.priced import add_money, set_balance
 from engine.rules.catalogue import format_number
 
+_MOST_UNREST = 4
+
 
 def _as_gp(amount: Fraction | int) -> str:
     return f"{int(amount):,} gp"
@@ -114,9 +116,18 @@ class Withdrawal(GoldStep):
             self.warn(f"{as_bp(taken)} is withdrawn as {_as_gp(taken * rate)}, but the post says {_as_gp(amounts[0])}.")
         self.charge("The withdrawal", {"wealth": taken})
         self.unrest_change = max(self.posted_unrest_change() or 0, self.preset("withdrawal_unrest") or 0)
-        if not self.unrest_change:
-            self.unchecked.append("whether it causes Unrest, which the GM decides")
+        if self.posted_unrest_change() is None and not self.unrest_change:
+            self._ask_for_unrest(taken)
         self.details |= {"paid": as_bp(taken), "gold": _as_gp(taken * rate)}
+
+    def _ask_for_unrest(self, taken: Fraction) -> None:
+        """Asks the GM, to whom the rules leave it. Where no Unrest is kept, it is only listed as unchecked."""
+        if self.is_single_post or self.kingdom.number("unrest") is None:
+            self.unchecked.append("whether it causes Unrest, which the GM decides")
+        elif not any(finding.effect is Verdict.INVALID for finding in self.findings):
+            text = f"How much Unrest does the withdrawal of {as_bp(taken)} cause?"
+            answer = self.state.gm_requests.ask(("unrest", *self.key), text, *map(str, range(_MOST_UNREST + 1)))
+            self.unrest_change = int(answer or 0)
 
 
 class ItemSale(GoldIntoBp):

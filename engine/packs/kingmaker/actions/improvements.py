@@ -121,7 +121,7 @@ class ImprovementStep(KingmakerHandler):
             return
         wealth, labor, name = split.wealth, split.labor, self.thing.name
         if labor > (ratio := self.figures[self.limits]["labor_to_wealth"]) * wealth:
-            paid = f"{name} is paid with {format_number(wealth)} Wealth and {format_number(labor)} Labor"
+            paid = f"{name} would be paid with {format_number(wealth)} Wealth and {format_number(labor)} Labor"
             self.violation(f"{paid}, but the limit is {ratio} Labor to 1 Wealth.", code="over-limit")
         self.charge(name, money({"wealth": wealth, "labor": labor}))
 

@@ -134,10 +134,11 @@ class LeaderActions(KingmakerHandler):
         self._check_limit()
         self._compare_penalty()
         self._decide_by_checks()
+        penalized = (self.penalized_statistic or "").title() or "one of the kingdom's statistics"
         self.details |= {
             "leader": self.leader,
             "count": "an action" if self.count == 1 else f"{self.count} actions",
-            "penalty": f", at -{self.penalty} to the kingdom this month" if self.penalty else "",
+            "penalty": f", at -{self.penalty} to {penalized} this month" if self.penalty else "",
         }
         if self.penalty and self.penalized_statistic is None:
             self.unchecked.append("whether the penalty is taken, since the post does not say on which statistic")

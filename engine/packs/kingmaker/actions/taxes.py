@@ -9,7 +9,7 @@ from engine.findings import Verdict
 from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.actions.gold import item_rate, rate_modifier
 from engine.packs.kingmaker.handler import UNKNOWN_SUM, KingmakerHandler, as_bp
-from engine.packs.kingmaker.ids import ActionId
+from engine.packs.kingmaker.ids import STATISTICS, ActionId
 from engine.packs.kingmaker.lookups.bonuses import modifiers_in_force
 from engine.packs.kingmaker.orders import Cause, FestivalOrder, IncomeOrder, TaxOrder, TaxUnrestOrder, WaiverOrder
 from engine.resolve.priced import add_money, balance, set_balance
@@ -135,9 +135,14 @@ class Festival(KingmakerHandler):
         passed = self.open_result(self.read_total())
         self._compare_bonus(wealth, passed)
         self.decide_check(passed, "stability")
-        self.stat = self.order.bonus.stat if self.order.bonus else None
+        self.stat = self.order.stat or (None if passed is False or self.is_single_post else self._ask_for_statistic())
         self.details["paid"] = self.format_price({"wealth": wealth, "labor": self.labor})
         self.details["bonus"] = f"+{format_number(wealth)} {(self.stat or '').title()}".strip()
+
+    def _ask_for_statistic(self) -> str | None:
+        text = f"Which statistic does the special event in “{self.action.own_text}” raise?"
+        answer = self.state.gm_requests.ask(("statistic", *self.key), text, *map(str.title, STATISTICS))
+        return answer and answer.lower()
 
     def _compare_bonus(self, wealth: Fraction, passed: bool | None) -> None:
         bonus = self.order.bonus

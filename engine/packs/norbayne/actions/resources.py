@@ -90,7 +90,10 @@ class NewResource(NorbayneHandler):
     def name(self) -> str | None:
         if self.improved:
             return self.improved.key[1]
-        return self.order.name or next(iter(self.view.other_names(self.order.sites)), None)
+        if self.order.name is not None:
+            return self.order.name or None
+        others = self.view.other_names(self.order.sites)
+        return others[0] if len(others) == 1 else None
 
     def check(self) -> None:
         old = self.improved

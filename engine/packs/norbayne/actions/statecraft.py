@@ -9,7 +9,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import TitleId
 from engine.packs.norbayne.lookups.regions import largest_block, region_name
-from engine.packs.norbayne.orders import Acquisition, Stabilizing, TitleClaim
+from engine.packs.norbayne.orders import Acquisition, Given, Stabilizing, TitleClaim
 from engine.resolve.rivals import takes_effect
 from engine.rules.table_schema import REALMS
 
@@ -43,7 +43,8 @@ class StabilizeRegion(NorbayneHandler):
 
     def check(self) -> None:
         """Checks the region. A line for "Ash and Birch" that counts as several actions takes them in turn."""
-        joined = tuple(site for site, _ in self.view.regions_at(self.order.sites)[:2]) in self.order.pairs
+        pair = tuple(site for site, _ in self.view.regions_at(self.order.sites)[:2])
+        joined = pair in self.order.pairs or (len(pair) > 1 and pair[1].given is Given.AS_WORD)
         copies = sum(entry.action.own_text == self.action.own_text for entry in self.turn.entries)
         if joined and len(self.regions) > copies:
             message = f"One action stabilizes one region, and this names {len(self.regions)}."

@@ -26,6 +26,8 @@ class NewTechnology(NorbayneHandler):
 
     def check(self) -> None:
         view, row = self.view, self.row
+        if row is None and view.has_map:
+            self.leave_to_gm("The technology's name is not clear. Correct the reading, with it in quotation marks.")
         if not (row and self.opening.has(row)):
             self.unchecked.append("what the technology builds on")
             return
@@ -89,9 +91,12 @@ class TakeTechnology(OpposedAction):
             self.require_fact(negated(ours), "the realm lacks it", "it has it", sure=False)
 
     def _is_given_by(self, player: str) -> bool:
+        """Returns whether a player gives the technology to this realm, in a non-action or with an action."""
         gifts = self.state.orders.get(player, ())
-        ours = (gift for gift in gifts if self.player in self.state.named_in(gift))
-        return any(all(name.casefold() in gift.terms.line.casefold() for name in self.wanted) for gift in ours)
+        lines = [gift.terms.line for gift in gifts if self.player in self.state.named_in(gift)]
+        givers = (other for other in self.state.handlers(NorbayneHandler, player) if other.may_succeed)
+        lines += [each.order.gift.text for each in givers if self.player in each.names.players(each.order.gift)]
+        return any(all(name.casefold() in line.casefold() for name in self.wanted) for line in lines)
 
     def contest(self) -> None:
         self.details["aim"] = next(iter(self.wanted), "")

@@ -1,8 +1,8 @@
 """What one realm holds as the round opens: by the GM's tables, and where they are silent by its own post."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import fields
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -13,6 +13,7 @@ from engine.ledger.stated_facts import differences, fill_gaps, stated_cells
 from engine.ledger.unknowns import UNCOUNTED, CountRange
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.lookups.regions import count_vassal_regions, find_region, region_key, units_in
+from engine.packs.norbayne.lookups.warfare import terrains_in
 from engine.packs.norbayne.orders import UNNAMED, WHOLE_REALM, Given, Remarks, Site
 from engine.rules.table_schema import REALMS, REGIONS, Column, Value
 from engine.turns.turn import Turn
@@ -21,6 +22,7 @@ from grammar.reading import Stated
 RESOURCES = "resources"
 # The book calls a magical resource Poor, and any other Minor. The rules are the same for both.
 LEAST_GRADES = ("minor", "poor")
+_LONGEST_NAME = 4
 
 
 def _agrees(_: Column, stated: Value, known: Value) -> bool:
@@ -55,7 +57,10 @@ class RealmView:
         self.known.kept |= {REGIONS, RESOURCES}
         self.has_map = "regions.owner" in opening.kept
         self.remarks = _remarks_of(turn)
-        stated = [self._with_gms_key(fact) for reading in turn.readings for fact in reading.stated]
+        facts = (fact for reading in turn.readings for fact in reading.stated)
+        # A heading like "Amber (region 5)" names the realm, and not its region.
+        heading = ("name", bare_name(opening.realm_name(self.player))) if self.has_map else None
+        stated = [self._with_gms_key(fact) for fact in facts if (fact.column, bare_name(fact.text)) != heading]
         self.stated_cells = list(stated_cells(stated, self.player, opening))
         self.conflicts = differences((cell for cell in self.stated_cells if cell.is_from_gm), _agrees)
         fill_gaps(self.stated_cells, LedgerWriter(self.known, Source("post", turn.round or 0)))
@@ -131,9 +136,28 @@ class RealmView:
         row = next(filter(self.known.has, (self._region(" ".join(words[n:])) for n in range(len(words)))), None)
         return row if row and row.name != UNNAMED else None
 
+    def _spelt_by_words(self, sites: Sequence[Site], found: Sequence[Site]) -> Iterator[tuple[Site, Row]]:
+        """Yields the regions whose names the other words spell, in any case.
+
+        A name of one word may be an everyday word too, so it counts only if it is introduced or the line has no other.
+        """
+        words = [site for site in sites if site.given is Given.AS_WORD]
+        taken = {at for site in found for at in range(site.at, site.end)}
+        for length in range(_LONGEST_NAME, 0, -1):
+            for run in (words[start : start + length] for start in range(len(words) - length + 1)):
+                name, span = " ".join(word.name for word in run), range(run[0].at, run[-1].end)
+                row = self._by_name.get(bare_name(name))
+                if not row or row.name == UNNAMED or not taken.isdisjoint(span):
+                    continue
+                if length > 1 or run[0].is_introduced or not (found or terrains_in(name, self.pack)):
+                    taken.update(span)
+                    yield replace(run[0], end=span.stop, name=name), row
+
     def regions_at(self, sites: Sequence[Site]) -> list[tuple[Site, Row]]:
         """Returns the sites that are regions, each with its row. A name with its number counts once."""
-        found = [(site, row) for site in sites if (row := self._row_of(site))]
+        found = [(site, row) for site in sites if site.given is not Given.AS_WORD and (row := self._row_of(site))]
+        found += self._spelt_by_words(sites, [site for site, _ in found])
+        found.sort(key=lambda each: each[0].at)
         distinct = found[:1]
         for (before, its_row), (name, row) in pairwise(found):
             if name.at - before.end >= 4 or not (its_row.key == row.key or _is_name_then_number(before, name)):
@@ -142,8 +166,8 @@ class RealmView:
 
     def other_names(self, sites: Sequence[Site]) -> list[str]:
         """Returns the proper names that are no region's, and do not start their line."""
-        regions = dict(self.regions_at(sites))
-        return [site.name for site in sites if site.given is Given.BY_NAME and site.at and site not in regions]
+        taken = {at for site, _ in self.regions_at(sites) for at in range(site.at, site.end)}
+        return [site.name for site in sites if site.given is Given.BY_NAME and site.at and site.at not in taken]
 
     def resources_of(self, region: Row) -> list[Row]:
         return [row for row in self.known.sorted_rows(RESOURCES) if region_key(row.name) == region_key(region.name)]

@@ -254,7 +254,7 @@ class RegionBattle:
         victor = next((each for each in winner.contingents if each.player == last_winner), winner.leader)
         if not (decisive or (last_winner in winner.players and self.region.text("won_against") in loser.players)):
             self.writer.set_known(self.region, won_by=victor.player, won_against=loser.leader.player)
-            self._announce("first-win", realm=victor.name)
+            self._announce("first-defence" if winner.defends else "first-win", realm=victor.name)
         elif winner.defends:
             self._announce("routed", realm=victor.name)
         else:

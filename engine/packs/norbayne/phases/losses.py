@@ -12,6 +12,13 @@ from engine.rules.table_schema import REALMS
 
 _TENTHS, _WINNERS_DIE = 10, 4
 
+# The keys are part of the stored rolls' codes, so they must not change.
+_LARGE_ARMY, _LEADER = "Extra loss on a 1", "Leader's loss on a 1"
+_LABELS = {
+    _LARGE_ARMY: "Risk to a large army (a 1 costs a unit)",
+    _LEADER: "Risk to the leading ally (a 1 costs a unit)",
+}
+
 
 @dataclass(eq=False)
 class Contingent:
@@ -63,7 +70,7 @@ class Losses:
             self._with_extra_losses(troops, self.winner, 0)
 
     def _roll(self, troops: Contingent, what: str, dice: str) -> int | None:
-        label = f"{what}, {self.where}: {troops.name}"
+        label = f"{_LABELS.get(what, what)}, {self.where}: {troops.name}"
         if made := self.state.gm_requests.request_roll(("losses", self.region.name, troops.player, what), label, dice):
             troops.rolls.append(made)
         return made.total if made else None
@@ -97,8 +104,8 @@ class Losses:
     def _with_extra_losses(self, troops: Contingent, side: BattleSide, lost: int | None) -> int | None:
         """Returns a loss with a unit more for each 1 on 1d2. A large enough army rolls, as does a leader of allies."""
         risks = {
-            "Extra loss on a 1": troops.units >= self.state.pack.figures["extra_loss_from"],
-            "Leader's loss on a 1": len(side.contingents) > 1 and troops is side.leader,
+            _LARGE_ARMY: troops.units >= self.state.pack.figures["extra_loss_from"],
+            _LEADER: len(side.contingents) > 1 and troops is side.leader,
         }
         soldiers = troops.units * self.unit_size
         rolls = [self._roll(troops, what, "1d2") for what in risks if risks[what] and (lost or 0) < soldiers]

@@ -9,6 +9,7 @@ from engine.packs.norbayne.lookups.regions import regions_of
 from engine.packs.norbayne.state import State
 from engine.rules.table_schema import REALMS
 from engine.verdicts.results import JudgedTurn
+from grammar.inflection import listed
 
 Scores = Mapping[str, int]
 
@@ -110,6 +111,19 @@ def check_new_ruler(state: State, judged: JudgedTurn) -> Iterator[Finding]:
         yield Finding("heir-scores", "warning", message, advice="Use the former ruler's scores, or ask the GM.")
 
 
+def _with_increases(state: State, judged: JudgedTurn, heir: Scores) -> Scores:
+    """Returns the heir's known scores. The book does not say who gets the round's increases, so the GM is asked."""
+    name_of, highest = state.pack.attribute_name, state.pack.settings.highest_score
+    grown = {name: min(highest, score + judged.growth.get(name, 0)) for name, score in heir.items()}
+    if not (open_ := [name for name in heir if grown[name] > heir[name]]):
+        return heir
+    posted, raised = (listed(f"{name_of(name)} {scores[name]}" for name in open_) for scores in (heir, grown))
+    text = f"The new ruler of {judged.name} is posted with {posted}. Do this round's increases make that {raised}?"
+    if (passes := state.gm_requests.confirm(("heir's increases", judged.player), text)) is None:
+        return {name: score for name, score in heir.items() if name not in open_}
+    return grown if passes else heir
+
+
 def change_ruler(state: State, judged: JudgedTurn) -> None:
     """Writes a succession in the ledger, if the turn has one."""
     turn, writer, realm = judged.turn, state.writer("the succession"), state.opening.row(REALMS, judged.player)
@@ -122,7 +136,7 @@ def change_ruler(state: State, judged: JudgedTurn) -> None:
         writer.set(region, "stable", None)
     if turn.ruler_steps_down:
         heir = next((reading.heir_scores for reading in reversed(turn.readings) if reading.heir_scores), {})
-        # Whether a posted score takes in this round's increase is unclear, so next round's post must give it.
-        writer.set_known(realm, **{name: score for name, score in heir.items() if name not in judged.growth})
+        heir = _with_increases(state, judged, heir)
+        writer.set_known(realm, ruler=state.views[judged.player].remarks.heir_name, **heir)
         scores = ", ".join(f"{state.pack.attribute_name(name)} {score}" for name, score in heir.items())
         state.add_news("heir" if heir else "succession", realm=judged.name, scores=scores)

@@ -26,6 +26,9 @@ _AROUND_TITLE = (
     re.compile(r"(?i)\W*(?:\(|\d|\b(?:step|part)\b).*"),
 )
 _FARTHEST_JOINED = 8
+# The subject and the verb in "The Matron wakes the Seers" and "Miners find Tin".
+_BEFORE_OBJECT = re.compile(r"^.* (?!(?:of|the|and|from|on) )[a-z]+ (?:(?:the|an?|some) |(?=[A-Z]))")
+_CLAUSE_OF_WORDS = re.compile(r"\S+ .*\b[a-z]+s (?!of )[a-z]")
 
 
 class _OrderReader:
@@ -35,7 +38,9 @@ class _OrderReader:
         self.action, self.wording, self.vocabulary = action, action.wording, vocabulary
         line = self.line = parse_order(action.own_text, action.more, vocabulary)
         self.common: dict[str, Any] = {
-            "sites": line.sites,
+            "sites": (*line.sites, *line.single_words),
+            "gift": Mention(self.wording) if line.has_cue("gift") else NO_MENTION,
+            "speaks_of_battle": line.has_cue("attack", "defend") and bool(line.troops or line.has_cue("militia")),
             "rolled_attribute": next((phrase.parts[-1][1].attribute for phrase in line.phrases_of("check")), None),
             "uses_agents": line.has_cue("agents"),
             "repeats_special": line.has_cue("again"),
@@ -45,6 +50,14 @@ class _OrderReader:
 
     def _terrains(self, text: str) -> tuple[str, ...]:
         return parse_line(text, self.vocabulary).terrains
+
+    def _given_name(self) -> str | None:
+        """Returns what the new thing is called, or "" if a sentence stands where the name would."""
+        name = given_name(self.wording, self.vocabulary)
+        if name is None or re.search(f'["“]{re.escape(name)}', self.wording):
+            return name
+        name = _BEFORE_OBJECT.sub("", name)
+        return "" if _CLAUSE_OF_WORDS.match(name) else name
 
     def _bonuses(self) -> list[int]:
         return [] if self.line.has("DICE") else self.line.figures("bonus")
@@ -123,7 +136,7 @@ class _OrderReader:
         return orders.Taking(**self._contest(), technologies=Mention(self.wording), takes_several=takes_several)
 
     def invention(self) -> Act:
-        name = given_name(self.wording, self.vocabulary)
+        name = self._given_name() or None
         return orders.Invention(**self.common, name=name, technology=Mention(name or self.wording))
 
     def levy(self) -> Act:
@@ -150,7 +163,7 @@ class _OrderReader:
     def agents(self) -> Act:
         return orders.Agents(
             **self.common,
-            name=given_name(self.wording, self.vocabulary) or self.wording,
+            name=self._given_name() or self.wording,
             drawn_from=Mention(self.line.text),
             school=self.line.school,
             bonus=max(self._bonuses(), default=None),
@@ -189,7 +202,7 @@ class _OrderReader:
         marked = (b for a, b in pairwise(line.words) if a.is_a("OPEN", "A") or a.key in ("to", "at", "new"))
         return orders.ResourceWork(
             **self.common,
-            name=given_name(self.wording, self.vocabulary),
+            name=self._given_name(),
             resource=Mention(line.text),
             is_food=line.has_cue("food"),
             upgrades=line.has_cue("upgrade"),

@@ -175,6 +175,14 @@ class ParsedLine(WordSpan):
         )
         return tuple(sorted((*self.places, *self.names, *capitals), key=lambda site: site.at))
 
+    @property
+    def single_words(self) -> Iterator[Site]:
+        """Every word as a site, since a region's name need not have its capitals."""
+        for at, word in enumerate(self.words):
+            if word.text[0].isalpha():
+                is_introduced = self._is_introduced(at) or self.is_at(at - 1, "AND")
+                yield Site(at, at + 1, word.text, Given.AS_WORD, self.is_origin(at), is_introduced=is_introduced)
+
     def _site(self, at: int, end: int, name: str, given: Given) -> Site:
         return Site(at, end, name, given, self.is_origin(at), self.is_at(end, "OPEN"))
 

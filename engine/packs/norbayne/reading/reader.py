@@ -103,8 +103,13 @@ def _gifts(lines: Iterable[str], vocabulary: Vocabulary) -> tuple[SideOrder, ...
 
 
 def read_orders(reading: Reading, vocabulary: Vocabulary) -> Reading:
+    """Fills in the orders. One that the GM has corrected keeps the order of the GM's words, which are not its line."""
     actions = (
-        replace(action, order=read_order(action, vocabulary), sub_orders=_gifts(action.sub_actions, vocabulary))
+        replace(
+            action,
+            order=(action.by_gm and action.order) or read_order(action, vocabulary),
+            sub_orders=_gifts(action.sub_actions, vocabulary),
+        )
         for action in reading.actions
     )
     non_actions = (replace(line, orders=_gifts([line.text], vocabulary)) for line in reading.non_actions)

@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import TypeVar
 
+from engine.packs.kingmaker.ids import STATISTICS
 from engine.packs.kingmaker.orders import (
     DepositOrder,
     ExchangeOrder,
@@ -20,7 +21,7 @@ from engine.packs.kingmaker.orders import (
 )
 from engine.packs.kingmaker.reading.figures import StepFigure
 from engine.packs.kingmaker.reading.step_facts import StepFacts, effect_of
-from grammar.lexer.words import has_kind
+from grammar.lexer.words import has_kind, has_word
 
 Exchange = TypeVar("Exchange", bound=ExchangeOrder)
 _LONGEST_LINK = 2
@@ -135,6 +136,17 @@ def _festival_payment(facts: StepFacts) -> Payment | None:
     return Payment(wealth, labor) if wealth or labor else None
 
 
+def _festival_statistic(facts: StepFacts) -> str | None:
+    """Returns the one statistic that the words name. Stability counts only after "for" or "to", as it is rolled too."""
+    words = facts.words
+    named = {
+        stat
+        for at in facts.where("STAT")
+        if (stat := words[at].means("STAT")) != "stability" or has_word(words[at - 1 : at], "for", "to")
+    }
+    return named.pop() if len(named) == 1 and named <= {*STATISTICS} else None
+
+
 def festival(facts: StepFacts) -> FestivalOrder:
     check = facts.check
     effects = facts.after_roll("effect") or facts.named("effect")
@@ -148,6 +160,7 @@ def festival(facts: StepFacts) -> FestivalOrder:
     return FestivalOrder(
         payment=_festival_payment(facts),
         bonus=effect_of(bonus) if bonus else None,
+        stat=(bonus and bonus.about) or _festival_statistic(facts),
         takes_bonus=is_claimed and not facts.has("DENIES", "LOST"),
         is_bonus_permanent="permanent" in facts.cues and not facts.has("DENIES"),
         lacks_stability_check=lacks_check,
