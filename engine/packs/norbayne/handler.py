@@ -19,7 +19,6 @@ from engine.resolve.realm_carryover import own_slot
 from engine.resolve.state import Handler
 from engine.rules.table_schema import REGIONS
 from engine.turns.turn import Entry, Turn
-from grammar.lexer.vocabulary import OTHER
 
 
 class NorbayneHandler(ActionHandler):
@@ -109,8 +108,7 @@ class NorbayneHandler(ActionHandler):
 
     def check_is_no_battle(self) -> None:
         """Leaves to the GM an action with no rule of its own that speaks of troops who attack or hold a region."""
-        is_in_doubt = self.action.id == OTHER and not (self.action.by_gm or self.is_single_post)
-        if is_in_doubt and self.order.speaks_of_battle and self.regions:
+        if self.order.may_be_battle and self.regions and not (self.action.by_gm or self.is_single_post):
             where = region_name(self.regions[0])
             self.leave_to_gm(f"This is not read as an attack on {where} or its defence. If it is, correct the reading.")
 

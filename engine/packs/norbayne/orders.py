@@ -56,7 +56,7 @@ class Troops:
 class Act(Order):
     """Any action. It `repeats_special` if it owns to a second use, and `saves` may name a resource to stockpile.
 
-    `gift` is its wording if it gives something away. It `speaks_of_battle` if troops attack or hold something in it.
+    `gift` is its wording if it gives something away. One of no known kind `may_be_battle` if troops fight in it.
     """
 
     sites: tuple[Site, ...] = ()
@@ -66,7 +66,7 @@ class Act(Order):
     saves_stack: bool = False
     saves: Mention = NO_MENTION
     gift: Mention = NO_MENTION
-    speaks_of_battle: bool = False
+    may_be_battle: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

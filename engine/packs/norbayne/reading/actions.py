@@ -37,10 +37,11 @@ class _OrderReader:
     def __init__(self, action: Action, vocabulary: Vocabulary) -> None:
         self.action, self.wording, self.vocabulary = action, action.wording, vocabulary
         line = self.line = parse_order(action.own_text, action.more, vocabulary)
+        has_troops = bool(line.troops) or line.has_cue("militia")
         self.common: dict[str, Any] = {
             "sites": (*line.sites, *line.single_words),
             "gift": Mention(self.wording) if line.has_cue("gift") else NO_MENTION,
-            "speaks_of_battle": line.has_cue("attack", "defend") and bool(line.troops or line.has_cue("militia")),
+            "may_be_battle": action.id == OTHER and has_troops and line.has_cue("attack", "defend"),
             "rolled_attribute": next((phrase.parts[-1][1].attribute for phrase in line.phrases_of("check")), None),
             "uses_agents": line.has_cue("agents"),
             "repeats_special": line.has_cue("again"),
