@@ -32,7 +32,8 @@ def _army(army: ArmyAsRead, turn: JudgedTurn | None) -> dict[str, Any]:
         return data
     action = turn.actions[army.action - 1]
     standings = {
-        "secret": action.entry.is_hidden,
+        "secret": action.entry.is_hidden and not action.entry.post.withheld,
+        "not public yet": action.entry.is_hidden and action.entry.post.withheld,
         "does not fight, as the action is invalid": action.verdict is Verdict.INVALID,
         "you have given the verdict": action.ruling is not None,
         "in question": army.action in turn.in_question,

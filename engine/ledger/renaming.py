@@ -64,7 +64,7 @@ def follow_new_names(ledger: Ledger) -> None:
 def is_renaming(ruling: Ruling, ledger: Ledger) -> bool:
     """Whether a ruling sets the key of a row."""
     table = ledger.tables.get(ruling.terms["table"]) if ruling.kind == "ledger" else None
-    return table is not None and ruling.terms["column"] == table.key_columns[0].id
+    return table is not None and ruling.terms["column"] == table.key_columns[-1].id
 
 
 def rename_row(ledger: Ledger, ruling: Ruling) -> None:
@@ -74,10 +74,11 @@ def rename_row(ledger: Ledger, ruling: Ruling) -> None:
     names = (row.facts[column].history for row in ledger.rows(table) if column in row.facts)
     if any(fact.source == source for history in names for fact in history):
         return
-    old, new = ledger.find(table, tuple(ruling.terms["key"])), ledger.find(table, (name,))
+    old = ledger.find(table, tuple(ruling.terms["key"]))
+    new = ledger.find(table, key := (*old.key[:-1], name))
     if not (ledger.has(old) or ledger.has(new)):
         return
-    facts, row = {**old.facts, **new.facts}, Row(table, (name,), {})
+    facts, row = {**old.facts, **new.facts}, Row(table, key, {})
     ledger.drop(old)
     ledger.drop(new)
     ledger.put(row, facts)
@@ -85,8 +86,9 @@ def rename_row(ledger: Ledger, ruling: Ruling) -> None:
     writer = LedgerWriter(ledger, source, hidden=bool(facts) and all(f.shown is None for f in facts.values()))
     if column not in facts:
         sources = (past.source for fact in facts.values() for past in fact.history)
-        replace(writer, source=min(sources, key=lambda each: each.round, default=source)).set(row, column, old.name)
+        replace(writer, source=min(sources, key=lambda each: each.round, default=source)).set(row, column, old.key[-1])
     writer.set(row, column, name)
-    aliases = dict.fromkeys((*writer.current(row).items("aliases"), old.name))
-    writer.set(row, "aliases", tuple(alias for alias in aliases if bare_name(alias) != bare_name(name)))
+    if "aliases" in ledger.tables[table].columns:
+        aliases = dict.fromkeys((*writer.current(row).items("aliases"), old.name))
+        writer.set(row, "aliases", tuple(alias for alias in aliases if bare_name(alias) != bare_name(name)))
     follow_new_names(ledger)

@@ -40,19 +40,19 @@ class CellReader:
     def is_name(self, typed: str) -> bool:
         """Whether a heading means the key of a table whose rows can be renamed."""
         column = self.table.column(typed)
-        return column is self.table.key_columns[0] and column.names == self.table.id
+        return column is self.table.key_columns[-1] and column.names == self.table.id
 
     def check_name_is_free(self, row: Row, name: str) -> None:
         column = self.table.name_column
         for other in (other for other in self.ledger.rows(row.table) if other.key != row.key):
-            if bare_name(name) in map(bare_name, (other.name, other.text(column.id) or other.name)):
+            if bare_name(name) in map(bare_name, (other.key[-1], other.text(column.id) or other.key[-1])):
                 raise UserError(f"Another row of {self.table.name} is called {name}; choose a different name.")
 
     def new_name(self, row: Row, typed: str) -> str:
         name = self.table.name_column.read(typed)
         if not self.ledger.has(row):
-            raise UserError(f"{self.table.name} has no row “{row.name}” to rename; give it a row first.")
-        if not isinstance(name, str) or name in (NOBODY, row.name) or len(items_in(name)) > 1:
+            raise UserError(f"{self.table.name} has no row “{row.key[-1]}” to rename; give it a row first.")
+        if not isinstance(name, str) or name in (NOBODY, row.key[-1]) or len(items_in(name)) > 1:
             raise UsageError("Give a new name, with no comma, semicolon or slash in it.")
         if any(past.source.kind == "rules" for fact in row.facts.values() for past in fact.history):
             raise UserError(f"The rules know {row.name} by that name, so it stays; add the other to its Aliases.")

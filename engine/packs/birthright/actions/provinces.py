@@ -51,6 +51,7 @@ class RuleProvince(RolledAction):
 
     def check_order(self) -> None:
         level, goal, name = self.level, self.order.to_level, self.site_name
+        self.details["aimed"] = f" for {self.site_name}" if self.site else ""
         self.details["level"] = "a new level" if level is None else f"level {level + 1}"
         if self.used["ruled", name] and self.sites and not self.order.is_retry:
             self.violation(f"{name} is ruled twice in a season; that stands only if the first try fails.", sure=False)
