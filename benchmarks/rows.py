@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from random import Random
@@ -25,6 +26,7 @@ from benchmarks.writing import Order, Plan, turn_post
 from thread_reader import check_post, summarize
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import import_pages
+from thread_reader.site.drafts import DraftChecker
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
 
@@ -215,6 +217,18 @@ def drafts(seasons: Seasons) -> Iterator[Figure]:
         yield Figure("The round on the desk in a flood of drafts", took, 0.3, "s", (f"with none, {quiet:.2f} s",))
 
 
+def one_draft(seasons: Seasons) -> Iterator[Figure]:
+    season = seasons.of()
+    turns = season.forum.threads[ACTIONS][::-1]
+    posts = [next(post for post in turns if post.author == player.name) for player in season.players[:_REPEATS]]
+    checker = DraftChecker(season.folder.snapshot())
+    check = partial(checker.check, form="html")
+    check(*_a_turn(season, 0))
+    yield Figure("A draft's check", middle(timed(partial(check, p.author, p.bbcode)) for p in posts), 0.5, "s")
+    again = (timed(lambda: DraftChecker(season.folder.snapshot())) for _ in range(_REPEATS))
+    yield Figure("Getting ready for drafts, after a change", middle(again), 0.5, "s")
+
+
 def large_posts(seasons: Seasons) -> Iterator[Figure]:
     def summary(pack: str, shape: str, size: int) -> Took:
         (home := seasons.new_place()).mkdir()
@@ -267,6 +281,7 @@ ROWS = {
         growth,
         desk,
         drafts,
+        one_draft,
         large_posts,
         polling,
         map_import,

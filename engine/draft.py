@@ -1,15 +1,16 @@
 """Judges a player's draft, and gives each realm's outlook, from nothing but what the players know."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
 from engine.dice.log import DiceLog
 from engine.dice.modifiers import ModifierBreakdown
-from engine.dice.odds import Chances, chances
+from engine.dice.odds import Chances, DueCheck, chances, check_chances
 from engine.evidence.copies import Address, Evidence
 from engine.findings import Finding, Verdict
+from engine.fronts import FrontAsRead
 from engine.gm_requests import GmRequests, Parts, RequestedRoll, short_code, sum_parts
 from engine.ledger.borders import region_finder
 from engine.ledger.fog import EXPLORED, is_unexplored
@@ -48,17 +49,20 @@ class ExtraBonus:
 class RollToMake:
     """What a player is to roll for an action. `modifier` and `chances` are None where they are not known.
 
-    `tn` and `great` are the totals that it needs, and `defence` is the roll that it must beat.
+    `tn` and `great` are the totals that it needs, and `defence` is the roll that it must beat. If the defender may
+    let it pass, `chances` are for that case.
     """
 
     dice: str
     modifier: int | None
     parts: Parts
     tn: int | None
-    great: int | None
-    defence: RequestedRoll | None
-    chances: Chances | None
-    extras: Sequence[ExtraBonus]
+    great: int | None = None
+    defence: RequestedRoll | None = None
+    is_defence_optional: bool = False
+    chances: Chances | None = None
+    if_resisted: Chances | None = None
+    extras: Sequence[ExtraBonus] = ()
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,7 @@ class JudgedDraft:
 
     turn: JudgedTurn
     rolls: Mapping[int, RollToMake]
+    fronts: Sequence[FrontAsRead]
 
 
 class _DraftDice(OwnDice):
@@ -82,6 +87,13 @@ class _DraftDice(OwnDice):
         return replace(roll, findings=findings, unchecked=roll.unchecked if roll.source else ())
 
 
+def _check_to_make(check: DueCheck, dice: str) -> RollToMake:
+    if check.parts is None:
+        return RollToMake(dice, None, (), check.dc)
+    modifier = sum_parts(check.parts)
+    return RollToMake(dice, modifier, check.parts, check.dc, chances=check_chances(check, dice, modifier))
+
+
 def _roll_to_make(handler: ActionHandler, breakdown: ModifierBreakdown) -> RollToMake:
     entry, settings, state = handler.entry, handler.pack.settings, handler.state
     claimed = {*breakdown.claimed, *(bonus.source or bonus.text for bonus in entry.action.bonuses)}
@@ -89,17 +101,35 @@ def _roll_to_make(handler: ActionHandler, breakdown: ModifierBreakdown) -> RollT
     modifier = None if breakdown.base is None or breakdown.is_roller_unknown else sum_parts(parts)
     dice = settings.improved_dice if breakdown.improved else settings.dice
     defence = state.gm_requests.rolls.get(short_code(state.round, *handler.resist_key))
-    # The players are not to know whether a hidden target number is met.
-    is_open = entry.rule.roll == "target" or (entry.rule.roll == "opposed" and defence)
+    is_optional = handler.may_go_unresisted and entry.rule.roll == "target"
 
-    def chances_with(extra: int) -> Chances | None:
-        return chances(entry, dice, modifier + extra, defence) if is_open and modifier is not None else None
+    def odds(extra: int = 0, against: RequestedRoll | None = None if is_optional else defence) -> Chances | None:
+        # A hidden target number gives none, nor does a defender who is not known.
+        is_known = entry.rule.roll == "target" or (entry.rule.roll == "opposed" and against)
+        return chances(entry, dice, modifier + extra, against) if is_known and modifier is not None else None
 
     others = ((name, value) for name, value in breakdown.bonuses if name not in claimed and value > 0)
-    extras = [ExtraBonus(name, value, chances_with(value)) for name, value in others]
-    tn, great = (None, None) if entry.rule.roll == "hidden" else target_numbers(entry)
-    known_parts = parts[1:] if modifier is None else parts
-    return RollToMake(dice, modifier, known_parts, tn, great, defence, chances_with(0), extras)
+    return RollToMake(
+        dice,
+        modifier,
+        parts[1:] if modifier is None else parts,
+        *((None, None) if entry.rule.roll == "hidden" else target_numbers(entry)),
+        defence=defence,
+        is_defence_optional=is_optional,
+        chances=odds(),
+        if_resisted=odds(against=defence) if is_optional and defence else None,
+        extras=[ExtraBonus(name, value, odds(value)) for name, value in others],
+    )
+
+
+def _rolls_to_make(resolver: RoundResolver, dice: _DraftDice) -> Iterator[tuple[int, RollToMake]]:
+    for handler in resolver.all_handlers:
+        if handler.verdict is Verdict.INVALID or handler.entry.secret:
+            continue
+        if handler.due_check:
+            yield handler.entry.number, _check_to_make(handler.due_check, handler.pack.settings.dice)
+        elif needs_roll(handler.entry) and (breakdown := dice.breakdowns.get(handler.entry.number)):
+            yield handler.entry.number, _roll_to_make(handler, breakdown)
 
 
 def _mark_unexplored(ledger: Ledger, reading: Reading, number: int) -> set[str]:
@@ -143,32 +173,28 @@ class KnownOpening:
         rulings = [ruling for ruling in self.rulings if ruling.player == player]
         return make_turn(self.pack, realm, self.round, False, posts, rulings)
 
-    def _resolver(self, ledger: Ledger, turns: Iterable[Turn]) -> tuple[RoundResolver, _DraftDice]:
+    def _resolver(self, ledger: Ledger, turn: Turn) -> tuple[RoundResolver, _DraftDice]:
         setup, round_ = Setup(self.pack, rulings=self.rulings), Round(self.round)
         log = DiceLog(Timeline(Evidence((), (), Address), setup, datetime.min.replace(tzinfo=UTC)))
         # As after the close, these requests list the rolls that the defenders would make.
         dice, requests = _DraftDice(log, round_, None), GmRequests(self.round, True, (), (), ())
-        inputs = replace(round_inputs(log, round_, None, ledger, list(turns)), dice=dice, gm_requests=requests)
-        return resolver_for(self.pack)(inputs), dice
+        inputs = replace(round_inputs(log, round_, None, ledger, [turn]), dice=dice, gm_requests=requests)
+        return resolver_for(self.pack)(replace(inputs, is_draft=True)), dice
 
     def judge_draft(self, player: str, reading: Reading, faults: tuple[Finding, ...] = ()) -> JudgedDraft:
         """Resolves the round with a draft as its only post."""
         ledger = self.ledger.copy()
         unexplored = _mark_unexplored(ledger, reading, self.round)
         turn = self._turn(ledger, player, [TurnPost("", reading, faults=faults)])
-        resolver, dice = self._resolver(ledger, [turn])
+        resolver, dice = self._resolver(ledger, turn)
         (judged,) = resolver.run()
-        rolls = {
-            handler.entry.number: _roll_to_make(handler, dice.breakdowns[handler.entry.number])
-            for handler in resolver.all_handlers
-            if needs_roll(handler.entry) and handler.verdict is not Verdict.INVALID and not handler.entry.secret
-            if handler.entry.number in dice.breakdowns
-        }
         findings = [*_without_guesses(judged, unexplored), *resolver.state.findings]
-        return JudgedDraft(replace(judged, findings=findings), rolls)
+        return JudgedDraft(
+            replace(judged, findings=findings), dict(_rolls_to_make(resolver, dice)), resolver.state.fronts
+        )
 
     def outlook(self, player: str) -> tuple[Turn, Outlook]:
         """Returns a realm's empty turn, and what the realm can count on."""
         ledger = self.ledger.copy()
         turn = self._turn(ledger, player, ())
-        return turn, self._resolver(ledger, [turn])[0].outlook(player)
+        return turn, self._resolver(ledger, turn)[0].outlook(player)

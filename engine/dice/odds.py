@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from engine.findings import Verdict
-from engine.gm_requests import RequestedRoll
+from engine.gm_requests import Parts, RequestedRoll
 from engine.turns.outcome import verdict_for_total
 from engine.turns.turn import Entry
 
@@ -17,6 +17,18 @@ class Chances:
 
     success: float
     great: float
+
+
+@dataclass(frozen=True)
+class DueCheck:
+    """A roll against a `dc` that a handler judges itself. `parts` is None while its modifier is not known.
+
+    With `has_naturals`, the die's highest face always passes and its lowest always fails.
+    """
+
+    dc: int
+    parts: Parts | None = None
+    has_naturals: bool = False
 
 
 @cache
@@ -49,3 +61,10 @@ def chances(entry: Entry, dice: str, modifier: int, defence: RequestedRoll | Non
         success += chance * (verdict is not Verdict.FAILURE)
         great += chance * (verdict is Verdict.GREAT_SUCCESS)
     return Chances(round(success, 6), round(great, 6))
+
+
+def check_chances(check: DueCheck, dice: str, modifier: int) -> Chances:
+    faces = distribution(dice)
+    passes = {face: face + modifier >= check.dc for face in faces}
+    passes |= {min(faces): False, max(faces): True} if check.has_naturals else {}
+    return Chances(round(sum(chance for face, chance in faces.items() if passes[face]), 6), 0)

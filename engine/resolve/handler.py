@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from engine.dice.modifiers import ModifierBreakdown
+from engine.dice.odds import DueCheck
 from engine.findings import Finding, Severity, Verdict, unmet
 from engine.fronts import army_corrections
 from engine.gm_requests import Sum
@@ -52,6 +53,9 @@ class ActionHandler:
         self.details: dict[str, str] = {}
         self.news: list[News] = []
         self.awaits_name = False
+        # For a draft's check: a roll that the rule does not describe, and whether a defender may let it pass.
+        self.due_check: DueCheck | None = None
+        self.may_go_unresisted = False
         requests = state.gm_requests if entry.counted else None
         line = self.action.wording if self.action.by_gm else self.action.own_text
         self.names = PlayerNames(state.names, requests, self.player, self.realm_name, line, self.wait_for_name)

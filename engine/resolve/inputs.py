@@ -54,6 +54,7 @@ class RoundInputs:
     """One round's turns, with the ledger as the round opens. `rulings` are the round's own.
 
     The players' round is also given the hidden regions that the true one has `uncovered`, for its explorers to find.
+    A round `is_draft` if its only post is a player's draft.
     """
 
     pack: Pack
@@ -68,6 +69,7 @@ class RoundInputs:
     gm_requests: GmRequests
     region_centres: Mapping[str, tuple[int, int]]
     uncovered: Mapping[str, Row] = field(default_factory=dict)
+    is_draft: bool = False
 
 
 def round_inputs(

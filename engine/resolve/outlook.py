@@ -1,7 +1,10 @@
 """What a realm can count on as a round opens, beyond what its row says."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+from engine.ledger.ledger import Ledger
+from grammar.inflection import counted
 
 
 @dataclass(frozen=True)
@@ -30,3 +33,10 @@ class Outlook:
     bonuses: Sequence[str] = ()
     countdowns: Sequence[str] = ()
     targets: Sequence[Target] = ()
+
+
+def unfinished_projects(ledger: Ledger, player: str) -> Iterator[str]:
+    """Yields a countdown for each of a realm's rows in the table of projects that needs more actions."""
+    for project in ledger.rows_of("projects", player):
+        if (left := (project.number("needed") or 0) - (project.number("done") or 0)) > 0:
+            yield f"The project {project.key[1]} needs {counted(left, 'more action')}."

@@ -39,7 +39,7 @@ class RoundState:
         self.pack, self.round, self.closed, self.opening = inputs.pack, inputs.round, inputs.closed, inputs.opening
         self.rulings, self.posts, self.dice = inputs.rulings, inputs.posts, inputs.dice
         self.gm_requests, self.region_centres = inputs.gm_requests, inputs.region_centres
-        self.uncovered = inputs.uncovered
+        self.uncovered, self.is_draft = inputs.uncovered, inputs.is_draft
         self.turns = {turn.realm.player: turn for turn in inputs.turns}
         self.orders: dict[str, list[StandingOrder[SideOrder]]] = {}
         self.judged: dict[str, JudgedTurn] = {}

@@ -61,10 +61,10 @@ def _targets(ledger: Ledger, targets: Sequence[Target]) -> PublicTable:
     table, row_of = ledger.tables[REGIONS], region_finder(ledger)
     columns = {c.id: c for c in table.columns.values() if c in table.key_columns or c.id in _OF_TARGETS}
     known = public_table(ledger, replace(table, columns=columns), [row_of(target.region) for target in targets])
-    more = {"Reached": [target.way for target in targets], "Open to": [", ".join(t.actions) for t in targets]}
+    more = {"Open to": [", ".join(t.actions) for t in targets], "Reached": [target.way for target in targets]}
     more = {heading: texts for heading, texts in more.items() if any(texts)}
-    rows = [[*row, *cells] for row, *cells in zip(known.rows, *more.values(), strict=True)]
-    return PublicTable("targets", "Targets in reach", [*known.headings, *more], rows)
+    rows = [[row[0], *cells, *row[1:]] for row, *cells in zip(known.rows, *more.values(), strict=True)]
+    return PublicTable("targets", "Targets in reach", [known.headings[0], *more, *known.headings[1:]], rows)
 
 
 def realm_report(opening: KnownOpening, player: str) -> RealmReport:

@@ -7,6 +7,7 @@ from engine.draft import RollToMake
 from engine.ledger.ledger import bare_name
 from engine.turns.turn_posts import unclear_quotes
 from grammar.inflection import listed
+from reports.fronts import orders_of
 from reports.gm.summary import turn_data
 from reports.wording import clipped
 from thread_reader.check import read_pasted, render_check, stated_facts
@@ -29,6 +30,8 @@ def _roll_data(roll: RollToMake) -> dict[str, Any]:
         "tn": roll.tn,
         "great": roll.great,
         "defence": defence and ("roll" if defence.lacks else _with_modifier(defence.dice, defence.modifier)),
+        "defence_optional": roll.is_defence_optional,
+        "chance_if_resisted": roll.if_resisted and roll.if_resisted.success,
         "chance": chances and chances.success,
         "great_chance": chances and chances.great,
         "extras": [{"name": e.name, "value": e.value, "chance": e.chances and e.chances.success} for e in roll.extras],
@@ -71,6 +74,7 @@ class DraftChecker:
         data, turn = turn_data(draft.turn), draft.turn.turn
         for number, action in enumerate(data["actions"], 1):
             action["to_roll"] = _roll_data(draft.rolls[number]) if number in draft.rolls else None
+            action["orders"] = orders_of(draft.fronts, player, number)
         scores = {name: score for name in pack.attributes if (score := turn.score(name)[0]) is not None}
         about = {"player": player, "round": self.opening.round, "closed": self._is_closed, "scores": scores}
         return data | about | stated_facts(reading, pack)

@@ -8,6 +8,7 @@ from engine.ledger.fog import is_unexplored
 from engine.ledger.frozen import from_frozen
 from engine.ledger.ledger import Ledger
 from engine.rounds.rounds import Round
+from engine.rulings import Ruling
 from engine.secrecy.explored_ledger import without_unexplored
 from engine.secrecy.known_ledger import as_known
 from thread_reader.game_folder import Snapshot
@@ -27,13 +28,15 @@ def known_opening(snapshot: Snapshot) -> KnownOpening:
     number = latest.number if latest else max(max(snapshot.finals, default=0) + 1, game.setup.first_round or 1)
     ledger = without_unexplored(as_known(game.ledger_at(number)))
 
-    def is_in_sight(region: str | None) -> bool:
-        return not (region and is_unexplored(ledger, region_finder(ledger)(region)))
+    def is_known(ruling: Ruling) -> bool:
+        if ruling.kind == "modifier" and (region := ruling.terms.get("region")):
+            return not is_unexplored(ledger, region_finder(ledger)(region))
+        return ruling.kind in ("modifier", "bonus")
 
     rulings = [
         replace(ruling, player=ruling.player and game.members.named(ruling.player), reason="")
         for ruling in game.setup.rulings
-        if ruling.round == number and ruling.kind in ("modifier", "bonus") and is_in_sight(ruling.terms.get("region"))
+        if ruling.round == number and is_known(ruling)
     ]
     return KnownOpening(game.setup.pack_for(number), number, ledger, rulings)
 

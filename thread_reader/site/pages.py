@@ -13,7 +13,7 @@ from markupsafe import Markup
 from engine.gm_requests import short_code
 from engine.rules.table_schema import REGIONS
 from engine.setup import RoundTimes
-from reports.formats.render import fragments, join_fragments
+from reports.formats.render import fragments
 from reports.gm.rules import rules_report
 from reports.players.notes import NotesReport, notes_report
 from reports.players.realm import realm_report
@@ -114,8 +114,8 @@ class Site(Mapping[str, bytes]):
     def _page(self, template: str, **values: Any) -> bytes:
         return _templates().get_template(f"{template}.html").render(page=template, **self._frame, **values).encode()
 
-    def _report(self, name: str, data: object) -> Markup:
-        return Markup(join_fragments(fragments(name, data, "html", self._snapshot.game.setup.when)))
+    def _report(self, name: str, data: object, part: str = "") -> Markup:
+        return Markup(dict(fragments(name, data, "html", self._snapshot.game.setup.when))[part])
 
     def _map(self, number: int, after: bool, theme: str) -> RoundMap:
         return map_at(self._snapshot, number, after, theme)
@@ -159,14 +159,14 @@ class Site(Mapping[str, bytes]):
             "index",
             state="coming" if notes is None else "closed" if notes.closed else "open",
             deadlines={name: at for name, at in deadlines.items() if at},
-            notes=self._report("turn_notes", notes) if notes and notes.turns else None,
+            notes=self._report("notes", notes, "turns") if notes and notes.turns else None,
             themes=self._themes,
         )
 
     def _realm_page(self, player: str) -> bytes:
         realm, notes = realm_report(self._opening, player), self._notes
         turns = [turn for turn in notes.turns if turn.player == player] if notes else []
-        own = self._report("turn_notes", replace(notes, turns=turns)) if notes and turns else Markup()
+        own = self._report("notes", replace(notes, turns=turns), "turns") if notes and turns else Markup()
         figures, deeds = realm_history(self._snapshot, realm, self._tables_after)
         opened = own.replace(Markup("<details>"), Markup("<details open>"))
         return self._page("realm", realm=realm, notes=opened, figures=figures, deeds=deeds)

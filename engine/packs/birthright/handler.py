@@ -4,6 +4,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import cast
 
+from engine.dice.odds import DueCheck
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
 from engine.ledger.stated_facts import is_from_gm
@@ -202,6 +203,7 @@ class BirthrightHandler(PricedHandler):
         if dc is None:
             self.needs_value(f"the base DC of {self.entry.rule.name}", "in the ledger's Prices table")
         elif dc and total is None:
+            self.due_check = DueCheck(dc, ())
             self.wait("its roll")
         elif dc and total is not None:
             self.set_target_number(dc)

@@ -10,6 +10,7 @@ from engine.packs.birthright.phases.review import review_turn
 from engine.packs.birthright.phases.season import add_income, end_season
 from engine.packs.birthright.state import State
 from engine.resolve.handler import ActionHandler
+from engine.resolve.outlook import Cap, Outlook
 from engine.resolve.priced import PRICES
 from engine.resolve.sequential import SequentialResolver
 from engine.rules.table_schema import Column, Value
@@ -83,3 +84,13 @@ class Resolver(SequentialResolver):
     def upkeep(self) -> None:
         for player in self.state.turns:
             end_season(self.state, player)
+
+    def outlook(self, player: str) -> Outlook:
+        domain = self.state.domains[player]
+        caps = {
+            "Units": domain.unit_cap,
+            "Knights": domain.knight_cap,
+            "Temple knights": domain.temple_knight_cap,
+            "Lieutenants": domain.lieutenant_cap,
+        }
+        return Outlook([Cap(name, most) for name, most in caps.items() if most is not None])

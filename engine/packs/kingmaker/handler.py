@@ -1,16 +1,18 @@
 """The base class of the steps of a month."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from engine.dice.answers import BonusAnswers
+from engine.dice.odds import DueCheck
 from engine.dice.unaccounted import with_unaccounted_bonus
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
 from engine.packs.kingmaker.ids import ActionId
-from engine.packs.kingmaker.lookups.bonuses import modifiers_in_force, unaccounted_modifier
+from engine.packs.kingmaker.lookups.bonuses import known_modifier, modifiers_in_force, unaccounted_modifier
 from engine.packs.kingmaker.orders import DIE, Check, Step
 from engine.packs.kingmaker.state import MonthTally, State
 from engine.resolve.priced import PricedHandler
@@ -105,6 +107,7 @@ class KingmakerHandler(PricedHandler):
             if claim is not None:
                 self.unchecked.append("the result, which is taken as posted")
             elif total is None:
+                self.due_check = DueCheck(dc, has_naturals=True) if dc else None
                 self.wait("its roll")
             else:
                 self.needs_value("the Control DC", IN_KINGDOM)
@@ -149,6 +152,9 @@ class KingmakerHandler(PricedHandler):
     ) -> bool | None:
         """Gives the verdict from the open result, the audit and the secret modifiers, and returns if it passed."""
         posted, dc, check = self.roll.total, self.target_dc, self.order.check
+        if self.due_check:
+            parts = known_modifier(stat, self.kingdom, self.state.closing, self.state.round, due)
+            self.due_check = replace(self.due_check, parts=parts)
         if passed and check and check.roll.faces != (DIE,):
             self.audit_modifier(check, stat, due, taken_off)
         if self.roll.total is not None and dc:

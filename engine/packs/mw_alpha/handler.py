@@ -310,6 +310,10 @@ class MwAlphaHandler(ActionHandler):
         """Returns whether a player resists, by an order or by the game's rule for silence. None while that is open."""
         if order := self.order_of(player):
             return order.terms.stance == "resist"
+        if self.state.is_draft and self.roll.total is None:
+            # Its author is told the chances both ways.
+            self.may_go_unresisted = True
+            return True
         resists = self.pack.chosen(f"silent_defender_{self.action.id.replace('-', '_')}") != "allows"
         resists |= self.holdings.organization(player) is not None
         if not hidden:

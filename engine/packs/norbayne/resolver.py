@@ -6,9 +6,10 @@ from engine.packs.norbayne.actions import deployments, maneuvers, musters, proje
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import BonusId
 from engine.packs.norbayne.orders import Export, ProjectWork
-from engine.packs.norbayne.phases import post_claims, succession, upkeep, war
+from engine.packs.norbayne.phases import outlook, post_claims, succession, upkeep, war
 from engine.packs.norbayne.state import State
 from engine.resolve.handler import ActionHandler
+from engine.resolve.outlook import Outlook
 from engine.resolve.resolver import RoundResolver
 from engine.turns.turn import Entry, Turn
 
@@ -69,6 +70,9 @@ class Resolver(RoundResolver):
             self.guard("battle", partial(war.fight_battles, self.state))
             self.judge()
         self.for_each((handler for handler in handlers if handler not in marches), self.apply_result)
+
+    def outlook(self, player: str) -> Outlook:
+        return outlook.outlook(self.state, player)
 
     def upkeep(self) -> None:
         for judged in self.state.judged.values():

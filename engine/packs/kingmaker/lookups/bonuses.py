@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from engine.gm_requests import Parts
 from engine.ledger.ledger import Ledger, Row
 from engine.ledger.stated_facts import is_from_gm
 from engine.packs.kingmaker.orders import DIE, Check
@@ -10,6 +11,15 @@ from engine.packs.kingmaker.orders import DIE, Check
 def modifiers_in_force(ledger: Ledger, table: str, round_: int) -> list[Row]:
     rows = (row for row in ledger.sorted_rows(table) if row.number("value") and not row.flag("over"))
     return [row for row in rows if (row.number("since") or 0) <= round_]
+
+
+def known_modifier(stat: str, kingdom: Row, ledger: Ledger, round_: int, due: Collection[int]) -> Parts | None:
+    """Returns the statistic with the open modifiers and what is `due`, or None if it is not known."""
+    if (value := kingdom.number(stat)) is None:
+        return None
+    rows = (row for row in modifiers_in_force(ledger, "modifiers", round_) if row.text("stat") == stat)
+    listed = ((row.name, row.number("value") or 0) for row in rows)
+    return (stat.title(), value), *listed, *(("the rules", each) for each in due if each)
 
 
 def _labelled_bonuses(check: Check) -> int:

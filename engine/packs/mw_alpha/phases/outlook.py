@@ -10,7 +10,7 @@ from engine.packs.mw_alpha.lookups.holdings import is_troubled, post_holder, slo
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.phases.upkeep import ROUNDS_TO_REPAIR, troubled_since
 from engine.packs.mw_alpha.state import State
-from engine.resolve.outlook import Cap, Outlook, Target
+from engine.resolve.outlook import Cap, Outlook, Target, unfinished_projects
 from engine.rules.table_schema import NOBODY, REALMS, REGIONS
 from grammar.inflection import counted, listed
 
@@ -86,9 +86,7 @@ def _countdowns(state: State, player: str) -> Iterator[str]:
         yield f"With so few trading posts, the title is lost in {counted(grace[title] - short, 'round')}."
     for claim in realm.items("pressing"):
         yield f"The claim on region {claim} is half pressed, and takes its second action in this round."
-    for project in state.opening.rows_of("projects", player):
-        if (left := (project.number("needed") or 0) - (project.number("done") or 0)) > 0:
-            yield f"The project {project.key[1]} needs {counted(left, 'more action')}."
+    yield from unfinished_projects(state.opening, player)
 
 
 def _invited(state: State, player: str, region: Row) -> list[str]:
