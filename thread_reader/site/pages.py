@@ -129,8 +129,10 @@ class Site(Mapping[str, bytes]):
 
     @cached_property
     def _mapped_rounds(self) -> list[int]:
-        """The finalized rounds that have a map: those from the first in which the players knew of a region."""
-        has_regions = (n for n in self._rounds if any(table.id == REGIONS for table in self._tables_after(n)))
+        """The finalized rounds that have a map: those from the first in which the GM's regions, if any, were known."""
+        listed = min((sheet.round for sheet in self._snapshot.game.setup.sheets if sheet.table == REGIONS), default=0)
+        rounds = (number for number in self._rounds if number >= listed)
+        has_regions = (n for n in rounds if any(table.id == REGIONS for table in self._tables_after(n)))
         first = next(has_regions, None) if self._themes else None
         return [number for number in self._rounds if first is not None and number >= first]
 

@@ -55,7 +55,7 @@ def test_a_roll_has_the_dice_the_modifier_and_the_chance_that_the_tables_give(ch
 
 
 def test_an_army_is_repeated_as_it_was_read(checker):
-    assert "Units: 3; route: direct (distance 1); border: river" in checker.check(
+    assert "Units: 3; commander: the ruler; score: 6; route: direct (distance 1); border: river" in checker.check(
         "Ann", "[Mil] Attack region 3 with 3 units", "text"
     )
 
