@@ -1,20 +1,16 @@
 """Turns of Fable in varied wording, checked with no ledger. See twins.py for the format."""
 
-import json
 import pickle
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.ledger.renaming import is_renaming, rename_row
 from engine.packs.fable.orders import Battle, Build, CivilisationBonus, Move, Side, Strike, Topic
-from engine.rulings import Anchor, Ruling
 from engine.single_post import judge_post
 from engine.turns.apply_rulings import actions_in
 from grammar.limits import TooLongError
 from grammar.reading import Reading
-from tests.support.rulebook import Case, Play
 from tests.support.twins import Twins, TwinTests, alarms
 
 POSTS = Twins("fable")
@@ -122,14 +118,3 @@ def test_the_demo_plays_through_to_a_closer_in_the_games_own_terms(tmp_path):
 def test_a_post_with_too_many_orders_is_refused():
     with pytest.raises(TooLongError, match="500 orders"):
         POSTS.read("Train 30 Militia\n" * 17)
-
-
-def test_a_town_is_renamed_with_all_that_it_has():
-    tables = "before realms\n  Player\n  Ann\nbefore towns\n  Empire | Town | Garrison\n  Ann | Town 2 | Archers\n"
-    case = Case("fable", "", tables + "post Ann\n  Research Loom\n")
-    ledger = Play(case).round(case.rounds[0]).closing
-    terms = {"table": "towns", "key": ["Ann", "Town 2"], "column": "town", "value": "Saltmarket"}
-    ruling = Ruling(1, 2, "ledger", "GM", "named", None, Anchor(), None, json.dumps(terms))
-    assert is_renaming(ruling, ledger)
-    rename_row(ledger, ruling)
-    assert [(row.key, row.text("garrison")) for row in ledger.rows("towns")] == [(("Ann", "Saltmarket"), "Archers")]

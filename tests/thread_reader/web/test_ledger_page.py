@@ -110,6 +110,17 @@ def test_a_hero_is_renamed_by_choosing_the_name(game):
     assert tab.text("tbody") == "Brenn Ironhand Slag 9 Brenn"
 
 
+def test_a_town_is_renamed_by_choosing_its_name(table, forum):
+    table.configure('rules = "fable"')
+    table.open(1)
+    forum.post("Ann", "Research Loom (1 wealth)")
+    table.save()
+    paste(table, "Empire|Town|Garrison|Buildings\nAnn|Town 2|Archers|Town Centre\n")
+    tab = opened(table, "/round/1/ledger?table=towns")
+    tab.open(tab.page.select_one("tbody th a")["href"]).press("Rename it", name="Saltmarket")
+    assert tab.text("tbody").startswith("Ann Saltmarket Town Centre Archers")
+
+
 def test_a_price_that_is_entered_as_the_queue_asks_settles_the_action(table, forum):
     table.configure('rules = "birthright"')
     table.open(1)

@@ -124,11 +124,18 @@ class Fight(FableHandler):
 
 
 class JoinBattle(Fight):
+    """A battle. One that is for no town is with the `enemy` whose empire or army the order names."""
+
     army: Row | None = None
+    enemy: str | None = None
 
     def check(self) -> None:
         self.army = self.row_mentioned(self.empire_now.armies)
         super().check()
+        if not self.town:
+            foreign = (row for row in self.opening.rows("armies") if row.name != self.player and not is_unnamed(row))
+            their_army = row_spelt_out(self.order.aim, foreign)
+            self.enemy = their_army.name if their_army else self.other_player
 
     def on_attempt(self, writer: LedgerWriter) -> None:
         self.state.players_in_battle.add(self.player)
@@ -139,11 +146,14 @@ class JoinBattle(Fight):
             self._note_who_fought()
 
     def _note_who_fought(self) -> None:
-        """Notes the attacked town's garrison, and the army that the order names, or else all of the empire's units."""
+        """Notes the attacked town's garrison or the enemy's units, and the order's army or else all own units."""
         army, fought = self.army, self.state.fought
         fought.setdefault(self.player, []).extend([(army, "troops")] if army else self.empire_now.unit_lists)
         if self.town and not (self.order.is_defending or self.is_derelict):
             fought.setdefault(self.town.name, []).append((self.town, "garrison"))
+        elif not self.town and self.enemy:
+            self.state.players_in_battle.add(self.enemy)
+            fought.setdefault(self.enemy, []).extend(Empire(self.opening, self.enemy, self.pack).unit_lists)
 
     def _rally(self, town: Row) -> None:
         """Adds the unit that a defender's scouts give, however the battle goes. Until it is decided, the GM is told."""

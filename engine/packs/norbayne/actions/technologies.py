@@ -11,6 +11,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.lookups.realm_view import LEAST_GRADES, RESOURCES
 from engine.packs.norbayne.orders import Contest, Invention, Taking
+from engine.resolve.names import NONE_OF_THESE
 from engine.rules.table_schema import REALMS
 
 TECHNOLOGIES = "technologies"
@@ -78,7 +79,16 @@ class TakeTechnology(OpposedAction):
         """The technologies that the line names, of those that any realm has."""
         names = {name for row in self.opening.rows(REALMS) for name in row.items("technologies")}
         rows = {row.name: row for row in (self.opening.find(TECHNOLOGIES, (name,)) for name in sorted(names))}
-        return [row.name for row in named_rows(self.order.technologies.text, rows.values())]
+        return [row.name for row in named_rows(self.order.technologies.text, rows.values())] or self._wanted_by_gm()
+
+    def _wanted_by_gm(self) -> list[str]:
+        """Returns the technology that the GM picks from the other realm's, for a line that names none."""
+        theirs = self.opening.row(REALMS, self.other_player).items("technologies") if self.other_player else []
+        if self.is_single_post or not theirs:
+            return []
+        text = f"Which technology does {self.realm_name} seek in “{self.action.wording}”?"
+        answer = self.state.gm_requests.ask(("technology", *self.key), text, *theirs, NONE_OF_THESE)
+        return [answer] if answer in theirs else []
 
     def check(self) -> None:
         super().check()
