@@ -210,6 +210,7 @@ class Reading:
     ruler: str | None = None
     round: int | None = None
     new_ruler: Literal["now", "next-round"] | None = None
+    heir_name: str | None = None
     heir_scores: Mapping[str, int] = field(default_factory=dict)
     follow_up: Literal["adds", "replaces"] | None = None
     links: tuple[str, ...] = ()

@@ -25,7 +25,7 @@ from engine.ledger.sheets import apply_ledger_rulings, player_finder
 from engine.ledger.writer import LedgerWriter
 from engine.pack_loading import resolver_for
 from engine.resolve.inputs import round_inputs
-from engine.resolve.realm_carryover import realm_with_posts
+from engine.resolve.realm_carryover import realm_with_posts, with_succession_timed
 from engine.resolve.resolver import RoundResolver
 from engine.resolve.state import RoundState
 from engine.rounds.rounds import Round
@@ -143,6 +143,7 @@ class RoundJudge:
             else:
                 posts = _hold_back(posts, round_, timeline)
             if not realm.is_organization:
+                posts = [replace(post, reading=with_succession_timed(post.reading, realm)) for post in posts]
                 realm = realm_with_posts(realm, [post.reading for post in posts], number)
                 heading = Source("post", number, posts[0].id if posts else "", "the heading")
                 write_realm(realm, LedgerWriter(ledger, heading), pack)

@@ -57,6 +57,7 @@ class Realm:
 
     `aided` are the ids of the actions that may use last round's aid. One that is `played_by_gm` has no member of its
     own. Only an organization has an `allowance`: its number of actions, and the clause that says why.
+    A realm `lost_ruler` if the last round ended a reign; that is None in a game that keeps no record of it.
     """
 
     player: str
@@ -71,6 +72,7 @@ class Realm:
     aided: tuple[str, ...] = ()
     silent_rounds: int = 0
     newly_crowned: bool = False
+    lost_ruler: bool | None = None
     played_by_gm: bool = False
     allowance: tuple[int, str] | None = None
 
@@ -97,6 +99,7 @@ def realm_of(ledger: Ledger, player: str, pack: Pack) -> Realm:
         specials=tuple(filter(None, (read_special(text, pack) for text in row.items("specials")))),
         aided=tuple(row.items("aided")),
         silent_rounds=row.number("silent_rounds") or 0,
+        lost_ruler=bool(row.flag("interregnum")) if "interregnum" in ledger.tables[REALMS].columns else None,
     )
 
 

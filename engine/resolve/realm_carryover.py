@@ -8,9 +8,34 @@ from engine.findings import Finding, Verdict
 from engine.ledger.realm import Realm, SpentSpecial
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import JudgedTurn
-from grammar.reading import Reading
+from grammar.reading import Reading, Role
 
 _SETTLED = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS, Verdict.FAILURE)
+# A player who copies an old stat block is short in at most this many scores.
+_MOST_FORGOTTEN = 2
+
+
+def _fallen_scores(reading: Reading, realm: Realm) -> int:
+    """Returns how many posted scores are under the tables'. None falls under one ruler, unless by a slip."""
+    return sum(score < realm.scores.get(name, 0) for name, score in reading.scores.items())
+
+
+def with_succession_timed(reading: Reading, realm: Realm) -> Reading:
+    """Returns the reading with its new ruler reigning from now or from next round, as the state of the throne decides.
+
+    An heir who fills an empty throne reigns at once. One who is named below a living ruler's actions must wait.
+    """
+    if realm.lost_ruler is None or reading.new_ruler is None:
+        return reading
+    if reading.new_ruler == "now":
+        roles = [passage.role for passage in reading.passages if passage.role in (Role.ACTION, Role.SCORES)]
+        waits = realm.scores and not realm.lost_ruler and roles[:1] == [Role.ACTION] and reading.scores != realm.scores
+        return replace(reading, new_ruler="next-round", scores={}, heir_scores=reading.scores) if waits else reading
+    reigning = reading.scores or realm.scores
+    is_another = reigning and reading.heir_scores and reading.heir_scores != reigning
+    if is_another or not (realm.lost_ruler or _fallen_scores(reading, realm) > _MOST_FORGOTTEN):
+        return reading
+    return replace(reading, new_ruler="now", scores=reading.scores or reading.heir_scores, heir_scores={})
 
 
 def realm_with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> Realm:
@@ -20,17 +45,16 @@ def realm_with_posts(realm: Realm, readings: Sequence[Reading], round_: int) -> 
             realm = replace(realm, name=reading.realm)
         if reading.code and reading.code not in realm.aliases:
             realm = replace(realm, aliases=(*realm.aliases, reading.code))
-        now, was = (set((name or "").casefold().split()) for name in (reading.ruler, realm.ruler))
-        renamed = not (now <= was or was <= now)
-        # Scores never fall under one ruler, though a player may forget an increase.
-        fallen = sum(score < realm.scores.get(name, 0) for name, score in reading.scores.items())
+        ruler = (reading.heir_name if reading.new_ruler == "now" else None) or reading.ruler
+        now, was = (set((name or "").casefold().split()) for name in (ruler, realm.ruler))
+        renamed, fallen = not (now <= was or was <= now), _fallen_scores(reading, realm)
         if reading.new_ruler == "now" or (renamed and fallen):
             realm = replace(realm, newly_crowned=True, specials=())
-            if realm.scores_from != round_:
-                realm = replace(realm, scores={}, scores_from=None)
+            if not realm.lost_ruler and realm.scores_from != round_:
+                realm = replace(realm, ruler=None, scores={}, scores_from=None)
         elif renamed or fallen:
             realm = replace(realm, specials=tuple(replace(special, sure=False) for special in realm.specials))
-        realm = replace(realm, ruler=reading.ruler or realm.ruler)
+        realm = realm if realm.ruler and now <= was else replace(realm, ruler=ruler)
     return realm
 
 

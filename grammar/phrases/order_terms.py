@@ -20,6 +20,11 @@ _LONGEST_LINE, _MOST_LINES = 2000, 40
 _MAKING = re.compile(
     r"(?i)^(?:(?:we|i|s?he|they) )?(?:invent|develop|introduce|create|devise|discover)s? (?:the |an? )?"
 )
+_NICKNAME = re.compile(r"[A-Z]\w+ [\"“][^\"”]+[\"”] [A-Z][a-z]+\b(?!:)")
+_AFTER_A_NAME = re.compile(
+    r"[,;:()\[\]+=!→]|\s[–—-]\s|\s?->|\.(?:\s|$)|\s(?:with|in|which|who|that|for|to)\b"
+    r"|(?i:\s(?:\d*d\d|(?:hero )?score\b|roll(?:ed|ing)\b|(?:roll|special|mil(?:itary)?):? \d|\d+/\d))"
+)
 _NAMED = re.compile(r"(?i)\b(?:called|named|known as)\s+(.+)")
 
 
@@ -136,7 +141,9 @@ class Terms:
 
     @property
     def score(self) -> int | None:
-        return next((phrase.value("SCORE") for phrase in self._named("score")), None)
+        """The first number called a score, or else the first after an attribute, which may be a special's tier."""
+        phrases = sorted(self._named("score"), key=lambda phrase: not phrase.get("MEASURE"))
+        return next((phrase.value("SCORE") for phrase in phrases), None)
 
     @property
     def side_rolls(self) -> Mapping[str, int]:
@@ -160,7 +167,7 @@ def clauses(text: str, vocabulary: Vocabulary) -> list[str]:
 
 def given_name(wording: str, vocabulary: Vocabulary) -> str | None:
     """Returns what a player calls a new thing: "Dame Clinker" in "Recruit a Hero, Dame Clinker (score 8)"."""
-    if quoted := re.search(r"[\"“]([^\"”]{2,60})[\"”]", wording):
+    if not _NICKNAME.search(wording) and (quoted := re.search(r"[\"“]([^\"”]{2,60})[\"”]", wording)):
         return quoted[1].strip(" .,")
     naming = action_names(vocabulary).name(words := lexicon(vocabulary).words(wording), None, special=True)
     if naming and not (naming.leads or naming.action.special):
@@ -169,5 +176,5 @@ def given_name(wording: str, vocabulary: Vocabulary) -> str | None:
     named = _NAMED.search(wording)
     rest = named[1] if named else wording[words[naming.end - 1].end :] if naming and naming.end else wording
     rest = re.sub(r"^\s*(?:(?:in|at) (?:region )?\d+\w?)?[\s:,(\[–—-]*", "", rest)
-    name = re.split(r"[,;:()\[\]+]|\s[–—-]\s|\.(?:\s|$)|\s(?:with|in|which|who|that|for|to|score)\b", rest)[0].strip()
+    name = _AFTER_A_NAME.split(rest)[0].strip()
     return _MAKING.sub("", name) if 1 < len(name) <= 60 and name != name.lower() else None

@@ -88,12 +88,16 @@ class Goods:
 
 @dataclass(frozen=True)
 class Leader:
-    """Who is said to lead an army. `ranks` has its words if they hold no name, and `is_ruler` is for "the queen"."""
+    """Who is said to lead an army. `ranks` has its words if they hold no name, and `is_ruler` is for "the queen".
+
+    `is_anyone` is for "a general", who is nobody in the tables.
+    """
 
     called: Mention
     ranks: tuple[str, ...]
     is_ruler: bool
     score: int | None
+    is_anyone: bool = False
 
 
 @dataclass(frozen=True)
@@ -135,14 +139,25 @@ class WarHint:
 
 
 @dataclass(frozen=True)
+class Succession:
+    """What a post says of a change of ruler. `announcement` is a sentence by which some ruler leaves the throne.
+
+    `is_later` is for words like "next round". `includes_growth` is None unless the post says so of the heir.
+    """
+
+    announcement: str | None = None
+    is_later: bool = False
+    is_unrelated: bool = False
+    includes_growth: bool | None = None
+
+
+@dataclass(frozen=True)
 class Remarks(Order):
     """What a post says outside its orders. `stocks` are the player's own counts, each with its line."""
 
     war_hints: tuple[WarHint, ...]
     stocks: tuple[tuple[str, Amount], ...]
-    heir_is_unrelated: bool
-    heir_name: str | None = None
-    heir_lacks_growth: bool = False
+    succession: Succession
 
 
 # Actions.

@@ -40,6 +40,8 @@ class State(RoundState):
     are those whose rebels an army has beaten.
     """
 
+    reports_unknowns = True
+
     def begin(self) -> None:
         faiths = faith_finder(self.opening)
         self.holdings = Holdings(self.opening, self.pack, faiths, self.posts.author)

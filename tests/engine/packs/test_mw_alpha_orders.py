@@ -84,3 +84,26 @@ def test_the_reader_asks_only_for_cues_that_the_pack_defines():
     asked = {cue for call in re.findall(r"\bhas\(([^)]*)\)", source) for cue in re.findall(r'"(\w+)"', call)}
     assert "epic" in asked
     assert asked <= set(PACK.orders)
+
+
+@pytest.mark.parametrize(
+    ("words", "name", "score"),
+    [
+        ("Oda Brenn 1d4+6 = 7", "Oda Brenn", 7),
+        ("the archer Oda of the Fens (8)", "Oda of the Fens", 8),
+        ('Oda "the Red" Brenn rolled 9', 'Oda "the Red" Brenn', 9),
+        ("Oda joins the court (Military 5, hero score 8)", "Oda", 8),
+        ("Oda Brenn in region 8", "Oda Brenn", None),
+    ],
+)
+def test_a_heros_name_ends_where_the_dice_or_the_story_begin(words, name, score):
+    order = read(f"[Military 5] Recruit a Hero: {words}").actions[0].order
+    assert (order.name, order.score) == (name, score)
+
+
+@pytest.mark.parametrize(
+    ("words", "invades"),
+    [("Oda attacks region 5 with 3 units", True), ("Send 3 units to region 5 against the attack", False)],
+)
+def test_a_verb_of_attack_leaves_no_doubt_of_the_side(words, invades):
+    assert read(f"[Military] {words}").actions[0].order.fronts[0].invades is invades

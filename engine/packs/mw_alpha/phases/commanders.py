@@ -49,7 +49,7 @@ def identify_commander(army: Army) -> bool:
     handler, name, where = army.handler, army.commander.name, f"region {army.region}"
     if handler and army.commander.kind == "unknown":
         low, high = handler.pack.settings.score_ranges["hero"]
-        options = {RULER: _ruler(handler), LESSER_COMMANDER: lesser_commander(handler)}
+        options = _candidates(handler, army)
         options |= {f"a hero of {n}": Commander(name, "hero", n, handler.player) for n in range(low, high + 1)}
         question = f"Who is “{name}”, who leads {handler.realm_name} in {where}?"
         if (answer := handler.ask(f"commander {where}", question, *options)) is None:
@@ -87,9 +87,12 @@ def _hero(handler: Deployment, hero: Row) -> Commander:
     return Commander(hero.name, "hero", hero.number("score"), hero.text("realm") or handler.player)
 
 
-def _has_rulers_rank(handler: Deployment, leader: Leader) -> bool:
-    """Returns whether the leader is given by the ruler's rank alone, as "the Duke"."""
-    return not set(leader.ranks).isdisjoint((handler.realm.text("ruler") or "").casefold().replace(",", " ").split())
+def _by_rank(handler: Deployment, leader: Leader, heroes: Sequence[Row]) -> Row | None:
+    """Returns the realm, or the one hero, whose title is all that the leader is called by, as "the Doge"."""
+    names = [(handler.realm.text("ruler") or "", handler.realm), *((hero.name, hero) for hero in heroes)]
+    ranks = set(leader.ranks)
+    holders = [row for name, row in names if ranks and ranks <= set(name.casefold().replace(",", " ").split())]
+    return holders[0] if len(holders) == 1 and not leader.is_anyone else None
 
 
 def _named(handler: Deployment, army: Army) -> Commander | None:
@@ -103,7 +106,8 @@ def _named(handler: Deployment, army: Army) -> Commander | None:
     own = [*heroes, handler.realm]
     is_own = any(each.is_clear for each in handler.state.names.find(leader.called, "heroes", RULERS, among=own))
     person = next(iter(names.rows(leader.called, "heroes", RULERS, among=own if is_own else None)), None)
-    if (person == handler.realm) if person else _has_rulers_rank(handler, leader):
+    person = person or _by_rank(handler, leader, heroes)
+    if person == handler.realm:
         return _ruler(handler)
     if handler.awaits_name:
         return Commander(leader.called.text, "unknown", None, handler.player)
@@ -124,12 +128,14 @@ def _named(handler: Deployment, army: Army) -> Commander | None:
 def _unlisted(handler: Deployment, leader: Leader) -> Commander:
     """Returns the commander for a name that the tables do not have."""
     knows_ruler, knows_heroes = bool(handler.realm.text("ruler")), "heroes" in handler.opening.kept
-    if leader.is_ruler and not (knows_ruler and not leader.ranks):
+    if leader.is_anyone:
+        return lesser_commander(handler)
+    if leader.is_ruler and not (knows_ruler and len(leader.ranks) != 1):
         return _ruler(handler)
-    if knows_heroes and knows_ruler:
-        if not leader.ranks:
-            message = f"The tables have no hero or ruler called “{leader.called.text}”, so a lesser commander leads."
-            handler.add_finding("order-unclear", "info", message)
+    is_byname = leader.ranks or leader.called.text.casefold().startswith("the ")
+    if knows_heroes and knows_ruler and not is_byname:
+        message = f"The tables have no hero or ruler called “{leader.called.text}”, so a lesser commander leads."
+        handler.add_finding("order-unclear", "info", message)
         return lesser_commander(handler)
     low, high = handler.pack.settings.score_ranges["hero"]
     if not knows_heroes and leader.score and low <= leader.score <= high:

@@ -9,6 +9,7 @@ from engine.findings import Finding, Severity
 from engine.ledger.ledger import Row
 from engine.packs.mw_alpha.ids import Attribute, TitleId
 from engine.packs.mw_alpha.lookups.holdings import LOWEST_RANK, SEATED_RANK
+from engine.packs.mw_alpha.orders import Succession
 from engine.packs.mw_alpha.shared.effects import add_to_list, cause_unrest
 from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll
 from engine.packs.mw_alpha.state import State, remarks_in
@@ -21,6 +22,12 @@ _INHERITED_AT = (4, 8)
 
 def _in_words(scores: Mapping[str, int], state: State) -> str:
     return ", ".join(f"{state.pack.attribute_name(name)} {score}" for name, score in scores.items())
+
+
+def _said(judged: JudgedTurn) -> Succession:
+    """Returns what the last of a turn's posts to speak of a succession says of it."""
+    said = (remarks.succession for remarks in reversed(remarks_in(judged.turn.readings)))
+    return next((each for each in said if each != Succession()), Succession())
 
 
 def _spare_dice(state: State, player: str) -> list[int]:
@@ -84,8 +91,8 @@ class _NewRuler:
 
     def __init__(self, state: State, judged: JudgedTurn, posted: Mapping[str, int], left: _Inheritance) -> None:
         self.state, self.judged, self.posted, self.left, self.dice = state, judged, dict(posted), left, left.dice
-        is_bare = judged.turn.ruler_steps_down and any(r.heir_lacks_growth for r in remarks_in(judged.turn.readings))
-        self.unsure = {} if is_bare else left.growth
+        self.includes_growth = _said(judged).includes_growth
+        self.unsure = {} if judged.turn.ruler_steps_down and self.includes_growth is False else left.growth
         self.bare = {name: score - self.unsure.get(name, 0) for name, score in posted.items()}
         is_empire = state.holdings.title(judged.player) == TitleId.EMPIRE
         self.extra = len(state.holdings.vassals(judged.player)) if is_empire else 0
@@ -107,12 +114,26 @@ class _NewRuler:
             advice = f"Before increases, an heir has at most {_in_words(most, self.state)}. Correct the scores."
             self._note(message, "warning" if self.state.holdings.title(self.judged.player) else "info", advice)
         elif self.judged.turn.ruler_steps_down and self.unsure.keys() & self.posted.keys():
-            message = "The new ruler's scores may or may not include this round's increases, so those stay unknown."
-            self._note(message, advice="Write “before increases” after the scores, or give them in next round's post.")
+            included = self.includes_growth or self._ask_about_growth()
+            if included is not None:
+                return self.bare if included else self.posted
         return {name: score for name, score in self.posted.items() if name not in self.unsure}
 
+    def _ask_about_growth(self) -> bool | None:
+        """Returns whether the posted scores include the round's increases, or None until the GM has said."""
+        if min(self.bare.values()) < 1:
+            return False
+        growth = describe_increases(self.unsure, self.state.pack.attribute_names)
+        message = "The new ruler's scores may or may not include this round's increases."
+        self._note(message, advice="Write “before increases” or “with increases” after the scores.")
+        question = (
+            f"The new ruler of {self.judged.name} is posted with {_in_words(self.posted, self.state)}. "
+            f"Does that include this round's {growth}?"
+        )
+        return self.state.gm_requests.confirm(("heir growth", self.judged.player), question)
+
     def _by_dice(self, rolled: dict[str, int]) -> dict[str, int]:
-        unrelated = any(remarks.heir_is_unrelated for remarks in remarks_in(self.judged.turn.readings))
+        unrelated = _said(self.judged).is_unrelated
         if self.posted:
             for scores in (self.posted, self.bare):
                 if not unrelated and _fits_heir(scores, rolled, self.extra):
@@ -157,23 +178,38 @@ def check_new_ruler(state: State, judged: JudgedTurn) -> None:
         _NewRuler(state, judged, turn.posted_scores, replace(left, dice=dice)).scores()
 
 
+def _steps_down(state: State, judged: JudgedTurn) -> bool:
+    """Returns whether the ruler leaves by choice. The GM is asked where only a sentence of the story says so."""
+    turn, said = judged.turn, _said(judged)
+    if turn.ruler_steps_down and not (turn.posted_scores or said.is_later):
+        message = "The post does not say when its new ruler takes over, so the old one is taken to see the round out."
+        advice = "Write “New ruler next round”, or tell the GM why the new ruler reigns already."
+        state.add_note(judged.player, Finding("heir-scores", "warning", message, advice=advice))
+    looks_back = (turn.realm.newly_crowned or turn.realm.lost_ruler) and not said.is_later
+    if turn.ruler_steps_down or not said.announcement or looks_back or judged.player in state.fallen_rulers:
+        return turn.ruler_steps_down
+    question = f"{judged.name} writes “{said.announcement}” Does it have another ruler from next round?"
+    return bool(state.gm_requests.confirm(("steps down", judged.player), question))
+
+
 def replace_ruler(state: State, judged: JudgedTurn) -> None:
     """Replaces a ruler who steps down or falls, as the round ends. One who was crowned in it is in place already."""
     player, writer, attributes = judged.player, state.writer("the succession"), state.pack.attributes
-    row, leaves = state.holdings.realm(player), judged.turn.ruler_steps_down or player in state.fallen_rulers
+    row, steps_down = state.holdings.realm(player), _steps_down(state, judged)
+    leaves = steps_down or player in state.fallen_rulers
     crowned = judged.turn.realm.newly_crowned and not row.flag("interregnum")
     if row.flag("interregnum") or leaves:
         writer.set(row, "interregnum", leaves or not (judged.turn.posted_scores or judged.turn.realm.scores))
     if leaves:
         old = {name: score for name in attributes if (score := judged.turn.score(name)[0]) is not None}
-        left = _Inheritance(old, judged.growth, _spare_dice(state, player) if judged.turn.ruler_steps_down else ())
+        left = _Inheritance(old, judged.growth, _spare_dice(state, player) if steps_down else ())
         writer.set(row, "inheritance", left.as_cell())
         posted = next((each.heir_scores for each in reversed(judged.turn.readings) if each.heir_scores), {})
-        heir = _NewRuler(state, judged, posted, left).scores() if judged.turn.ruler_steps_down else {}
+        heir = _NewRuler(state, judged, posted, left).scores() if steps_down else {}
         highest = state.pack.settings.highest_score
         scores = {name: min(highest, score + judged.growth.get(name, 0)) for name, score in heir.items()}
-        heirs = [each.heir_name for each in remarks_in(judged.turn.readings) if each.heir_name]
-        writer.set(row, "ruler", heirs[-1] if heirs and judged.turn.ruler_steps_down else None)
+        heirs = [each.heir_name for each in judged.turn.readings if each.heir_name]
+        writer.set(row, "ruler", heirs[-1] if heirs and steps_down else None)
         for column in ("scores_from", *attributes):
             writer.set(row, column, scores.get(column))
         writer.set_known(row, specials=(), claims_made=())

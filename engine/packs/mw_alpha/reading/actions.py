@@ -37,6 +37,12 @@ _AROUND_A_PROJECT_NAME = re.compile(
     r"|^(?:continue|keep|finish|start|begin|complete|resume|contribute to)(?: building)?\b|\bwork on\b"
     r"|, *(?:finished|completed?|done)\W*$"
 )
+# The name in "the archer Oda of the Fens joins the court", and the score in "Oda (8)" or "Oda d4+6: 8".
+_CAPITALIZED = r"(?![a-z])[\"“]?[^\W\d]\S*"
+_PERSON = re.compile(
+    rf"(?<!\S){_CAPITALIZED}(?: (?:[\"“]?(?:of|the|von|van|der?|du|la|ibn|bin|ap) )*(?:al-)?{_CAPITALIZED})*"
+)
+_SCORE_BESIDE = r"[ (,:–—-]+(?i:rolled |roll:? |1?d4 ?\+ ?\d ?[:=] ?)?([7-9]|10)(?![\w/])"
 _RECEIVES_AID = re.compile(r"(?i)\b(?:aid|help|assist|support)\w* (?:from|of|by)\b")
 # In "the king's jester" and "the heir of Queen Ilsa", the target is not the one who is named.
 _SOMEONE_ELSES = re.compile(
@@ -133,7 +139,9 @@ class _ActionReader:
         return orders.InventionOrder(*self.head, self._name, self._effect)
 
     def hero(self) -> ActionOrder:
-        return orders.HeroOrder(*self.head, self._name, self.terms.score)
+        name = found[0] if (found := _PERSON.search(self._name or "")) else self._name
+        beside = name and re.search(re.escape(name) + _SCORE_BESIDE, self.action.own_text)
+        return orders.HeroOrder(*self.head, name, int(beside[1]) if beside else self.terms.score)
 
     def technology(self) -> ActionOrder:
         return orders.TechnologyOrder(*self.head, self._name, self._effect, self.has("battle"))

@@ -251,7 +251,7 @@ def _leaders(words: Words, phrases: Sequence[Phrase]) -> Iterator[list[Word]]:
     """Yields the words that may name a commander. "Under siege" and "their commander" name nobody."""
     for phrase in phrases:
         after = _leading_name(words[phrase.end :])
-        named = [word for word in after[:3] if word.text[0].isupper() or word.key in ("king", "queen", "ruler")]
+        named = [word for word in after[:3] if word.text[0].isupper() or word.is_a("TITLE", "RULER", "SOVEREIGN")]
         is_foe = has_kind(words_before(words, phrase.start, 3), "APART", "CHALLENGE")
         is_officer = phrase.name == "officer" and not is_foe and after and after[0].text[0].isupper()
         if phrase.name == "led_by" or (phrase.name == "under" and named) or is_officer:
@@ -267,16 +267,30 @@ def _score_after(words: Words, leader: Words) -> int | None:
     return inside[-1].value if inside and inside[-1].is_a("SCORE") and not inside[0].is_a("PLUS") else None
 
 
+def _without_owner(leader: list[Word]) -> list[Word]:
+    """Returns "brother Tam" for "the Queen's brother Tam". In "the Queen's command" it is she who leads."""
+    owned = next((leader[at + 1 :] for at, word in enumerate(leader) if word.text.endswith(("'s", "’s"))), [])
+    return owned if owned and not (has_kind(owned, "COMMAND", "OFFICER") or has_word(owned, "banner")) else leader
+
+
 def _leader(scans: _Scans, text: str, vocabulary: Vocabulary) -> Leader | None:
     led = ((words, leader) for words, found in scans for leader in _leaders(words, found) if leader)
     words, leader = next((pair for pair in led if not pair[1][0].is_a("NEVER")), ([], []))
     if not leader:
         return None
-    called, score = joined(leader), _score_after(words, leader)
-    has_name = any(word.text[0].isupper() and not word.is_a("RANK", "OFFICER") for word in leader)
-    ranks = () if has_name else tuple(word.key for word in leader if not word.is_a("ARTICLE"))
-    is_ruler = read_terms(called, vocabulary).has("ruler")
-    return Leader(Mention(called, is_name=True), ranks, is_ruler, score or read_terms(text, vocabulary).score)
+    score, leader = _score_after(words, leader), _without_owner(leader)
+    called = re.sub(r"['’]s (?:own )?(?:command|leadership|banner)$", "", joined(leader))
+    leader = _scan(called, vocabulary)[0]
+    has_name = any(
+        word.text[0].isupper() and not word.is_a("RANK", "TITLE", "OFFICER", "SOVEREIGN", "OUR", "ARTICLE")
+        for word in leader
+    )
+    ranks = () if has_name else tuple(word.key for word in leader if not word.is_a("ARTICLE", "OUR", "IN_PERSON"))
+    is_ruler = read_terms(called, vocabulary).has("ruler") or has_kind(leader, "SOVEREIGN")
+    is_anyone = not has_name and (leader[0].is_a("A") or has_kind(leader, "ANYONE"))
+    return Leader(
+        Mention(called, is_name=True), ranks, is_ruler, score or read_terms(text, vocabulary).score, is_anyone
+    )
 
 
 def _doctrine(after_label: Words) -> Mention:
@@ -304,6 +318,17 @@ def _liege_rolls(text: str, vocabulary: Vocabulary) -> tuple[str, ...]:
     return tuple("maneuver" if each.has("maneuver") and not each.has("battle") else "battle" for each in asking)
 
 
+def _orders_attack(words: Words) -> bool:
+    """Returns whether a line has a verb of attack of its own, unlike "against the attack" or "if they attack"."""
+    verbs = (at for at, word in enumerate(words) if word.is_a("INVADES"))
+    return any(
+        not has_kind(words_before(words, at, 4), "IF", "APART")
+        and not has_kind(words_before(words, at), "THE", "A", "OUR")
+        and not has_word(words[at + 1 : at + 2], "on", "by", "from", "of")
+        for at in verbs
+    )
+
+
 def _front(posting: _Posting, vocabulary: Vocabulary) -> Front:
     text, terms = posting.text, read_terms(posting.text, vocabulary)
     scans = [_scan(line, vocabulary) for line in plain_lines(text, vocabulary)]
@@ -319,7 +344,7 @@ def _front(posting: _Posting, vocabulary: Vocabulary) -> Front:
         duel=_duel(scans),
         route=tuple(dict.fromkeys(route)),
         is_hostile=any(has_kind(words, "ASSAULT") for words, _ in scans),
-        invades=any(has_word(words, "invade", "invades") for words, _ in scans)
+        invades=any(_orders_attack(words) for words, _ in scans)
         and not any(has_kind(words, "GUARD", "NEVER") for words, _ in scans),
         intercepts=terms.has("intercept"),
         stops=terms.has("stop") and not any(has_kind(words, "ONWARD") for words, _ in scans),

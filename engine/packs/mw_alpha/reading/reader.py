@@ -1,6 +1,5 @@
 """Gives a post's actions, sub-actions and non-actions their orders, and reads what its other lines say."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,15 +7,13 @@ from engine.packs.mw_alpha.orders import Amount, Remarks
 from engine.packs.mw_alpha.reading.actions import read_action
 from engine.packs.mw_alpha.reading.deployments import war_hint
 from engine.packs.mw_alpha.reading.parts import amounts_in
+from engine.packs.mw_alpha.reading.rulers import heir_name, read_succession, ruler_beside_scores
 from engine.packs.mw_alpha.reading.side_orders import read_bonus_claim, read_side_orders
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import has_kind, lexicon
 from grammar.phrases.order_terms import read_terms
 from grammar.reading import Action, NonAction, Reading, Role
 
 _SHORT_LINE = 40
-_NEW_RULER = re.compile(r"(?i:\bnew ruler\b)(?:[^:\d]{0,20}: *([A-Z][\w'’-]+(?: [A-Z][\w'’-]+){1,3}) *(?:[(,]|\.?$))?")
-_BEFORE_GROWTH = re.compile(r"(?i)\b(?:before|without|excluding)\b[^.\d]{0,25}\b(?:increases|growth|gains)\b")
 _WITH_NO_ARMY = (Role.UNREAD, Role.STORY, Role.NON_ACTION, Role.BOOKKEEPING)
 
 
@@ -41,26 +38,13 @@ def _stocks(reading: Reading, vocabulary: Vocabulary) -> Iterator[tuple[str, Amo
                 yield line, next(amounts_in(terms, vocabulary))
 
 
-def _heir(reading: Reading, vocabulary: Vocabulary) -> tuple[str | None, bool]:
-    """Returns the new ruler's titled name, and whether the scores there are said to lack the round's increases."""
-    for at, passage in enumerate(reading.passages):
-        if found := _NEW_RULER.search(passage.text):
-            is_titled = has_kind(lexicon(vocabulary).words(found[1] or "")[:2], "TITLE")
-            lacks = any(_BEFORE_GROWTH.search(each.text) for each in reading.passages[at : at + 2])
-            return found[1] if is_titled else None, lacks
-    return None, False
-
-
 def _remarks(reading: Reading, vocabulary: Vocabulary) -> Remarks:
     passages = [passage for passage in reading.passages if passage.role in _WITH_NO_ARMY]
     hints = ((war_hint(each.text, vocabulary, each.role is Role.UNREAD), each.role) for each in passages)
-    heir_name, heir_lacks_growth = _heir(reading, vocabulary) if reading.new_ruler else (None, False)
     return Remarks(
         war_hints=tuple(replace(hint, is_unread=role is Role.UNREAD) for hint, role in hints if hint),
         stocks=tuple(_stocks(reading, vocabulary)),
-        heir_is_unrelated=any("unrelated" in passage.text.casefold() for passage in reading.passages),
-        heir_name=heir_name,
-        heir_lacks_growth=heir_lacks_growth,
+        succession=read_succession(reading),
     )
 
 
@@ -70,6 +54,7 @@ def read_orders(reading: Reading, vocabulary: Vocabulary) -> Reading:
         reading,
         actions=tuple(_action(action, reading, vocabulary) for action in reading.actions),
         non_actions=tuple(_non_action(line, vocabulary) for line in reading.non_actions),
-        ruler=reading.ruler or (remarks.heir_name if reading.new_ruler == "now" else None),
+        ruler=reading.ruler or ruler_beside_scores(reading, vocabulary),
+        heir_name=heir_name(reading, vocabulary),
         remarks=remarks,
     )
