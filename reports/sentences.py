@@ -12,6 +12,7 @@ _WITH_DEFAULT = re.compile(r"\{(\w+)\|([^{}]*)\}")
 _REALM_FIELDS = ("realm", "other", "winner", "loser")
 _PROMPTS = {"where": "which region", "thing": "what", **dict.fromkeys(_REALM_FIELDS, "which realm")}
 _WITH_OF = re.compile(r"(?:[A-Z]\w+ ){1,2}of [A-Z]")
+_PLURAL_POLITY = re.compile(r"\b(?:Clans|Tribes|Isles|Islands|States|Cities|Towns|Kingdoms|Provinces|Peoples)$")
 _VERB = re.compile(r"(^ | and )(?!its\b)([a-z]+s)\b( its\b)?")
 
 
@@ -87,8 +88,10 @@ def _plural_verb(verb: str) -> str:
 
 
 def _is_plural(realm: str) -> bool:
-    """Whether a name is like "The Ferry Towns" or "Isles of Mist". Without "The" or "of", a final s proves nothing."""
+    """Whether a name is like "The Ferry Towns", "Isles of Mist" or "Hill Clans". A final s alone proves nothing."""
     head = realm.partition(" of ")[0]
+    if _PLURAL_POLITY.search(head):
+        return True
     return bool((realm.startswith(("The ", "the ")) or _WITH_OF.match(realm)) and re.search(r"[^suioa']s$", head))
 
 

@@ -32,6 +32,11 @@ _WHY_VOID = {
     "post-deleted": "were withdrawn",
 }
 _TO_THE_PLAYER = re.compile(r"(?i)\b(?:your?|line|the post|ledger)\b|[“`]")
+# A fact that needs no condition before it, as in "only if Oda is free to go. By the tables, Oda is captured."
+_SAYS_IT_TWICE = re.compile(
+    r"only if (?:(?P<who>[A-Z][^.]*?) is [^.]+|[^.]+ is (?P<what>\w+))\. By the tables, "
+    r"(?P<fact>(?P=who) is [^.]+\.|[A-Z][^.]* is not (?P=what)\.)$"
+)
 _SUBJECT = re.compile(r"(?i)^(?:(?:great )?project\W+|(?:we|i)(?: will| shall)? )|\W+auto$")
 _PLAIN_PHRASE = re.compile(r"(?:[^\W_]+(?:['’-]\w+)* ){0,9}[^\W_]+(?:['’-]\w+)*")
 # After these words a phrase has a verb, a speaker or a rule of its own, and cannot follow the realm's name.
@@ -45,6 +50,8 @@ def _rule_broken(action: PublicAction, turn: PublicTurn) -> str:
     notes = (note for note in turn.notes if action.number in note.actions and note.code in _OF_RULES)
     message = next((n.message for n in notes if n.severity != "info" and not _TO_THE_PLAYER.search(n.message)), "")
     message = re.sub(r" \(see action \d+\)", "", message[:1].upper() + message[1:])
+    if found := _SAYS_IT_TWICE.search(message):
+        return found["fact"][0].upper() + found["fact"][1:]
     message = re.sub(r"^.+?(?= is possible only if )", "That", message)
     return message.replace(" By the tables, that is not so.", "").replace(". By the tables, ", ", but ")
 

@@ -132,6 +132,13 @@ def _front_of(news: News) -> str | None:
     return (news.front or news.values.get("where") or news.values.get("town")) if news.event == "war" else None
 
 
+def _as_told(rolled: Sum) -> Sum:
+    """Returns a roll with its label in the closer's words, where the GM's list of rolls has a terse one."""
+    label = re.sub(r"^Resist: (.+?) against (.+), ([^,]+)$", r"\1 resists \2 (\3)", rolled.label)
+    label = re.sub(r"^Hero score: (.+), [^,]+$", r"The score of the new hero of \1", label)
+    return replace(rolled, label=re.sub(r" \(([^()]+) \(([^()]+)\)\)$", r" (\1, \2)", label))
+
+
 def _gap_codes(sentence: Sentence) -> list[str]:
     return [piece.code for piece in sentence if piece.code]
 
@@ -193,7 +200,7 @@ class _Draft:
         sentence = tuple(
             replace(piece, code=codes.get(piece.code or "")) for piece in fill_pattern(pattern, values, key)
         )
-        written = tuple(self.names.places(sum_text(rolled)) for rolled in sums)
+        written = tuple(self.names.places(sum_text(_as_told(rolled))) for rolled in sums)
         return ResultLine(codes[short_code(*key, outcome)], sentence, written, alone, stem=stem[1] if stem else "")
 
     def add(self, section: str, line: ResultLine, front: str | None = None, stage: int = 0) -> None:

@@ -32,7 +32,7 @@ def terrain(state: State, region: str, border: str = "") -> Parts:
     """Returns what the place adds to a defence against an army that comes over that border."""
     row, figures = state.holdings.region(region), state.pack.figures
     parts = (
-        (border, figures["border_defence"].get(border, 0)),
+        ("deep water" if border == "deep" else border, figures["border_defence"].get(border, 0)),
         ("city", figures["battle"]["city"] if row.is_one_of("city", "standing") else 0),
         ("fortress", figures["battle"]["fortress"] if row.flag("fortress") else 0),
     )
