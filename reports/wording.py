@@ -37,7 +37,8 @@ def true_label(judged: JudgedAction) -> str:
     if rule.secret:
         return rule.name
     if rule.target != "none" and (where := target_text(judged)):
-        return f"{rule.name}, {where}"
+        choice = judged.details.get("thing", (action.thing or "").replace("_", " ").title()) if rule.choices else None
+        return f"{rule.name}, {choice} of {where}" if choice else f"{rule.name}, {where}"
     words = clipped(action.wording, 80)
     if rule.attribute is None:
         return words or rule.name

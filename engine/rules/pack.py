@@ -1,6 +1,6 @@
 """A rule pack: the catalogue of a game's actions, titles, bonuses and words."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any, Literal, TypeVar, cast
@@ -15,8 +15,13 @@ T = TypeVar("T")
 PLAIN_REALM = "none"
 # The checks that a pack may do without.
 OPTIONAL_CHECKS = ("budget", "secrets", "specials", "attributes", "growth", "dice")
-# With a column's id after it, the key of the words for an action's choice in `orders`, and for a unit in `terms`.
-CHOICE_WORDS, UNIT_WORDS = "choice ", "UNIT "
+# With a column's id after it, the key in `terms` of the words for a kind of unit that a house rule adds.
+UNIT_WORDS = "UNIT "
+
+
+def choice_key(action: str, column: str) -> str:
+    """Returns the key in a vocabulary's `orders` of the words for one of an action's choices."""
+    return f"{action}/{column}"
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,10 @@ class ActionRule:
         if self.target in ("region", "slot") and self.roll != "battle":
             return REGIONS
         return REALMS if self.names == "realm" else self.table
+
+    def for_choice(self, column: str | None) -> "ActionRule":
+        """Returns the rule with the attribute of one of its choices, if that has its own."""
+        return replace(self, attribute=own) if (own := self.choices.get(column or "")) else self
 
     def table_of(self, party: Party) -> str:
         return (self.target_table or "") if party == TARGET else REALMS
@@ -248,7 +257,7 @@ class Pack:
             bonuses={name: bonus.cues for name, bonus in self.bonuses.items()},
             bonus_words={name: bonus.words for name, bonus in self.bonuses.items()},
             headings=self.headings,
-            orders={**self.orders, **self._choice_cues()},
+            orders={**self.orders, **dict(self._choice_cues())},
             usual_actions=self.titles[PLAIN_REALM].actions,
             names={
                 kind.upper(): {key: (entry.name, *entry.aliases) for key, entry in entries.items()}
@@ -258,10 +267,11 @@ class Pack:
             order_reader=self.order_reader,
         )
 
-    def _choice_cues(self) -> dict[str, list[str]]:
-        columns = [self.tables[r.table_of("target")].columns[name] for r in self.actions.values() for name in r.choices]
-        names = {column.id: (column.name, *column.aliases) for column in columns}
-        return {CHOICE_WORDS + key: [name.casefold().replace("-", " ") for name in each] for key, each in names.items()}
+    def _choice_cues(self) -> Iterator[tuple[str, list[str]]]:
+        for rule in self.actions.values():
+            for column in (self.tables[rule.table_of("target")].columns[name] for name in rule.choices):
+                cues = [name.casefold().replace("-", " ") for name in (column.name, *column.aliases)]
+                yield choice_key(rule.id, column.id), cues
 
     def read_cell(self, kind: type[T], text: str) -> T:
         """Returns a cell's text in one of the pack's typed forms, so that its rules need not look at words."""

@@ -215,7 +215,8 @@ def _posts_in_force(posts: Sequence[TurnPost], budget: int) -> list[tuple[TurnPo
 
 def _entry(number: int, index: int, post: TurnPost, counted: bool, pack: Pack) -> Entry:
     action, cover = post.reading.actions[index], pack.actions[SECRET] if index in post.covered else None
-    return Entry(number, action, pack.actions[action.id], post, counted, cover, private=index in (post.private or ()))
+    rule = pack.actions[action.id].for_choice(action.thing)
+    return Entry(number, action, rule, post, counted, cover, private=index in (post.private or ()))
 
 
 def _decided_actions(finding: Finding, post: TurnPost, own: Sequence[Entry]) -> tuple[int, ...]:

@@ -73,7 +73,7 @@ def pattern_for(action: PublicAction, turn: PublicTurn, pack: Pack) -> str | Non
     if action.tell and action.tell in patterns:
         return patterns[action.tell]
     if action.verdict is Verdict.FAILURE and "lost-contest" in codes and action.where and not action.sums:
-        return "{realm} is outdone by a rival for {where}."
+        return "{realm} is outdone by a rival for " + ("the {thing} of " if rule.choices else "") + "{where}."
     if action.verdict is Verdict.PENDING and action.waits_for == "its roll":
         return order + ": {gm:no roll yet}"
     lesser = patterns.get(Verdict.SUCCESS) if action.verdict is Verdict.GREAT_SUCCESS else None
@@ -118,6 +118,8 @@ def predicate_of(person: str, wording: str) -> str:
 def fields_for(action: PublicAction, turn: PublicTurn, pack: Pack) -> dict[str, str]:
     rule, where = pack.actions[action.action], action.where or ""
     aim = where if rule.target == "region" else action.details.get("thing")
+    if rule.choices and where and (choice := action.details.get("thing")):
+        aim = f"the {choice} of {where}"
     aimed = f" for {aim}" if aim else ""
     if rule.target == "direction":
         where = f"to {where}" if where.startswith("region") else where or "into the unknown"

@@ -234,7 +234,8 @@ class _Draft:
 
     def _add_action(self, action: PublicAction, turn: PublicTurn) -> None:
         rule, pattern = self.pack.actions[action.action], pattern_for(action, turn, self.pack)
-        about = (turn.player, action.action, action.where or line_key(action.deed))
+        about: tuple[str, ...] = (turn.player, action.action, action.where or line_key(action.deed))
+        about += (action.details.get("thing", ""),) if rule.choices else ()
         values = {"other": self.names.realm_in(action.deed, turn.realm) if "{other|" in (pattern or "") else ""}
         values = self.names.in_values(values | fields_for(action, turn, self.pack))
         is_valid, is_told = action.verdict is not Verdict.INVALID, pattern in rule.sentences.values()

@@ -105,7 +105,10 @@ def table_corrections(frozen: Ledger, today: Ledger) -> Iterator[Correction]:
     cells = {(c.table, c.key, c.column): None for c in (*today.changes_since(frozen), *frozen.changes_since(today))}
     for name, key, column in cells:
         table = today.tables[name]
-        facts = (ledger.row(name, *key).facts.get(column) for ledger in (frozen, today))
+        facts = [ledger.row(name, *key).facts.get(column) for ledger in (frozen, today)]
+        if not facts[0] and facts[1] and facts[1].source.kind == "rules":
+            # A column that was added since has only been given its first value.
+            continue
         was, now = (today.cell_text(fact.value if fact else None, table.columns[column]) for fact in facts)
         if was != now:
             yield Correction("table", None, f"{table.name}, {' '.join(key)}, {table.columns[column].name}", was, now)

@@ -63,7 +63,7 @@ def _is_told_in_closer(judged: JudgedAction, turn: JudgedTurn) -> bool:
 def _action(judged: JudgedAction, turn: JudgedTurn) -> dict[str, Any]:
     action, roll = judged.entry.action, judged.roll
     return {
-        "attribute": action.attribute,
+        "attribute": action.attribute or (judged.entry.rule.attribute if judged.entry.rule.choices else None),
         "action": action.id,
         "region": action.region,
         "slot": action.slot,

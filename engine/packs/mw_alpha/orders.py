@@ -200,13 +200,6 @@ class WarOrder(ActionOrder):
 
 
 @dataclass(frozen=True)
-class ChoiceOrder(ActionOrder):
-    """An action with no code of its own. `columns` are those of its choices that the line names."""
-
-    columns: tuple[str, ...]
-
-
-@dataclass(frozen=True)
 class UnitOrder(ActionOrder):
     """`added_kind` is the column of a kind of unit that a house rule adds."""
 

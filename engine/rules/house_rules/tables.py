@@ -157,6 +157,8 @@ def add_unit(pack: Pack, change: Change) -> Pack:
     _unit_names(pack)
     word = normalized(plain_name(change.kind, change.subject)).removesuffix(" units").removesuffix(" unit")
     words, key = (word, *map(normalized, change.get("aliases", ()))), f"{word}_units"
+    if key in pack.units and pack.tables[REALMS].columns[key].removed:
+        return with_column(pack, key, removed=False, internal=False)
     for each in words:
         is_taken = any(each in pack.terms.get(UNIT_WORDS + unit, ()) for unit in pack.units if unit != key)
         if " " in each or is_taken or each in ("land", "unit", "units") or not distinctive_words(each, pack):

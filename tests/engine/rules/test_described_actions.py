@@ -4,10 +4,15 @@ import re
 
 import pytest
 
+from engine.ledger.frozen import from_frozen, to_frozen
 from engine.ledger.sheets import first_ledger
-from tests.support.house_rules import SWAY, refusal, written
+from engine.turns.apply_rulings import actions_in
+from reports.gm.corrections import table_corrections
+from tests.support.games import turn
+from tests.support.house_rules import SWAY, play_by, refusal, written
 from tests.support.paths import DATA
 from tests.support.rulebook import BOOK, Case, Play, describe, misses, sheet_of
+from tests.support.sheets import bring
 from thread_reader.config.rules_loading import load_rules
 from thread_reader.house_rules.editing import write_example
 from thread_reader.house_rules.showing import rules_text
@@ -83,3 +88,28 @@ def test_the_rules_tell_what_was_described_and_leave_out_what_was_removed(tmp_pa
     assert "Costs 1 Treasure" in shown
     assert "from city to city" not in shown
     assert rules.pack().actions["religious-unity"].removed
+
+
+def test_only_a_clear_mention_names_an_actions_choice(tmp_path):
+    pack = load_rules(with_factions(tmp_path)).pack()
+    lines = {
+        "[Dip] Sway the nobles of region 4 - 13": "aristocracy",
+        "[Dip] Sway region 4 - 13 - The Clergy listens.": "clergy",
+        "[Dip] Sway region 4 - 13 - Our priests and our merchants plead with the lords.": None,
+        "[Dip] Stabilize region 4 with the clergy - 13": None,
+    }
+    for line, column in lines.items():
+        assert actions_in(line, pack)[0].thing == column, line
+
+
+def test_a_column_that_is_added_late_asks_for_no_corrections(table):
+    bring(table, "Region,Owner\n1,none\n")
+    table.open(1)
+    table.forum.post("Ann", turn("[Ind] Hoard treasure"))
+    table.close(1)
+    table.save()
+    before = table.folder.snapshot().game.ledger_after(1)
+    play_by(table, 'add_column = "Clergy"\ntable = "Regions"\nholds = "realm"\nstarts_as = "none"')
+    today = table.folder.snapshot().game.ledger_after(1)
+    assert today.row("regions", "1").value("clergy") == ""
+    assert not list(table_corrections(from_frozen(to_frozen(before), today), today))

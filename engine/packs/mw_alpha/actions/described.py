@@ -12,7 +12,6 @@ from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.lookups.facts import name_of
 from engine.packs.mw_alpha.lookups.holdings import is_hidden
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
-from engine.packs.mw_alpha.orders import ChoiceOrder
 from engine.packs.mw_alpha.shared.effects import transfer_region
 from engine.resolve.handler import UNDECIDED
 from engine.rules.effects import ACTOR, CHOSEN, TARGET, Condition, Effect, condition_text, party_meant
@@ -42,22 +41,21 @@ class DescribedAction(MwAlphaHandler):
     choice: str | None = None
 
     def prepare(self) -> None:
-        if choices := self.entry.rule.choices:
+        if self.entry.rule.choices:
             self.choice = self._choice_meant()
             if self.choice:
                 self.details["thing"] = self._column_name(self.choice)
-                self.override_rule(attribute=choices[self.choice] or self.entry.rule.attribute)
+                self.entry = replace(self.entry, rule=self.entry.rule.for_choice(self.choice))
 
     def _column_name(self, column: str) -> str:
         return self.pack.tables[str(self.entry.rule.target_table)].columns[column].name
 
     def _choice_meant(self) -> str | None:
         """Returns the choice that the line names, or else the only one of its tag's attribute, or else the GM's."""
-        choices, named = self.entry.rule.choices, self.order.columns if isinstance(self.order, ChoiceOrder) else ()
-        named = tuple(column for column in named if column in choices)
+        choices = self.entry.rule.choices
         by_tag = [column for column, attribute in choices.items() if attribute and attribute == self.action.attribute]
-        if len(meant := named or by_tag) == 1:
-            return meant[0]
+        if self.action.thing or len(by_tag) == 1:
+            return self.action.thing or by_tag[0]
         options = {self._column_name(column): column for column in choices}
         question = f"Which does {self.realm_name} mean by “{self.action.own_text}”?"
         if self.entry.counted and (answer := self.ask("choice", question, *options)):
@@ -68,6 +66,12 @@ class DescribedAction(MwAlphaHandler):
     @property
     def needs_other_player(self) -> bool:
         return self.entry.rule.target_table == REALMS and self.entry.rule.uses_tables
+
+    @property
+    def public_name(self) -> str:
+        return (
+            f"{super().public_name}, for the {self._column_name(self.choice)}" if self.choice else super().public_name
+        )
 
     @property
     def roll_context(self) -> RollContext:
@@ -195,8 +199,10 @@ class DescribedRules:
         for effect in self.rule.effects if verdict is not Verdict.INVALID else ():
             is_due = effect.when == "always" or verdict in (*_VERDICTS[effect.when], *UNDECIDED)
             if is_due and (row := self._row(effect.of)):
-                for column in self._columns(effect):
-                    self._write(self.handler.writer(), effect, row, column)
+                writer, columns = self.handler.writer(), self._columns(effect)
+                is_sure = writer.sure or effect.when == "always"
+                for column in columns:
+                    self._write(replace(writer, sure=is_sure and len(columns) == 1), effect, row, column)
 
     def _write(self, writer: LedgerWriter, effect: Effect, row: Row, column: Column) -> None:
         value = self._value(effect.value, column)

@@ -10,6 +10,7 @@ from engine.packs.mw_alpha.reading.deployments import lines_below, read_fronts, 
 from engine.packs.mw_alpha.reading.effects import read_effect
 from engine.packs.mw_alpha.reading.parts import added_unit_in, choices_in, faith_in, places_of
 from engine.packs.mw_alpha.reading.side_orders import read_unlisted_action
+from engine.rules.pack import choice_key
 from grammar.lexer.vocabulary import OTHER, Vocabulary
 from grammar.lexer.words import has_kind, lexicon
 from grammar.phrases.order_terms import given_name, read_terms
@@ -112,8 +113,7 @@ class _ActionReader:
         return next(map(self._bonus, lines), None)
 
     def plain(self) -> ActionOrder:
-        named = choices_in(read_terms(self.wording, self.vocabulary)) or choices_in(self.terms)
-        return orders.ChoiceOrder(*self.head, named) if named else ActionOrder(*self.head)
+        return ActionOrder(*self.head)
 
     def unlisted(self) -> ActionOrder:
         regains = read_terms(self.wording, self.vocabulary).has("regain")
@@ -247,3 +247,19 @@ _READERS: dict[str, Callable[[_ActionReader], ActionOrder]] = {
 
 def read_action(action: Action, reading: Reading, vocabulary: Vocabulary) -> ActionOrder:
     return _READERS.get(action.id, _ActionReader.plain)(_ActionReader(action, reading, vocabulary))
+
+
+def read_choice(action: Action, vocabulary: Vocabulary) -> str | None:
+    """Returns the column that an action is for, if it has choices and names just one.
+
+    Outside its wording only a choice's own name counts, and not in "our clergy", since the rest may be story.
+    """
+    text = "\n".join((action.own_text, *action.more))
+
+    def is_named_outright(column: str) -> bool:
+        name = vocabulary.orders[choice_key(action.id, column)][0]
+        return bool(re.search(rf"(?i)(?<!our )(?<!my )\b{re.escape(name)}\b", text))
+
+    named = choices_in(read_terms(action.wording, vocabulary), [action.id])
+    named = named or tuple(filter(is_named_outright, choices_in(read_terms(text, vocabulary), [action.id])))
+    return named[0] if len(named) == 1 else None

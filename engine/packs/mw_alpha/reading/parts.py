@@ -1,10 +1,10 @@
 """Reads the parts that several kinds of order share."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from engine.packs.mw_alpha.orders import Amount, Outlay, Places
-from engine.rules.pack import CHOICE_WORDS, UNIT_WORDS
+from engine.rules.pack import UNIT_WORDS
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, lexicon
 from grammar.phrases.order_terms import Terms
@@ -35,9 +35,10 @@ def amounts_in(terms: Terms, vocabulary: Vocabulary) -> Iterator[Amount]:
             yield Amount(column, each.count)
 
 
-def choices_in(terms: Terms) -> tuple[str, ...]:
-    """Returns the columns that an order names, of those that are some action's choices."""
-    return tuple(sorted(cue.removeprefix(CHOICE_WORDS) for cue in terms.cues if cue.startswith(CHOICE_WORDS)))
+def choices_in(terms: Terms, actions: Collection[str]) -> tuple[str, ...]:
+    """Returns the columns that an order names, of the choices of some actions or, with none, of any."""
+    keys = (cue.split("/") for cue in terms.cues if "/" in cue)
+    return tuple(sorted({column for action, column in keys if action in actions or not actions}))
 
 
 def outlay_in(terms: Terms, treasure_cue: str) -> Outlay:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.packs.mw_alpha.orders import Amount, Remarks
-from engine.packs.mw_alpha.reading.actions import read_action
+from engine.packs.mw_alpha.reading.actions import read_action, read_choice
 from engine.packs.mw_alpha.reading.deployments import war_hint
 from engine.packs.mw_alpha.reading.parts import amounts_in
 from engine.packs.mw_alpha.reading.rulers import heir_name, read_succession, ruler_beside_scores
@@ -22,7 +22,8 @@ def _action(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action:
         # Its order is from the line that the GM typed, and its text is still the player's.
         return action
     below = (order for line in action.sub_actions for order in read_side_orders(line, action.id, vocabulary))
-    return replace(action, order=read_action(action, reading, vocabulary), sub_orders=tuple(below))
+    order, choice = read_action(action, reading, vocabulary), read_choice(action, vocabulary)
+    return replace(action, order=order, thing=choice, sub_orders=tuple(below))
 
 
 def _non_action(line: NonAction, vocabulary: Vocabulary) -> NonAction:

@@ -93,7 +93,7 @@ class _Clause:
                 total=terms.total,
                 uses_liege=has("liege"),
                 outlay=outlay_in(read_terms(self.line, self.vocabulary), "spend"),
-                columns=choices_in(terms),
+                columns=choices_in(terms, terms.actions),
             )
         if has("passage") and stance != "resist" and not has("not"):
             yield orders.FreePassage(*self.head)
