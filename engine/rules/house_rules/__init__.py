@@ -4,32 +4,31 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from engine.rules.house_rules import actions, tables
-from engine.rules.house_rules import attributes_titles_items as realms
+from engine.rules.house_rules import actions, attributes, items, tables, titles
 from engine.rules.house_rules.change import Change, Mistake
 from engine.rules.house_rules.effects import refuse_broken_actions
 from engine.rules.house_rules.settings import change_setting
 from engine.rules.pack import Pack
 
 _APPLY: Mapping[str, Callable[[Pack, Change], Pack]] = {
-    "add_attribute": realms.add_attribute,
-    "attribute": realms.change_attribute,
-    "remove_attribute": realms.remove_attribute,
+    "add_attribute": attributes.add_attribute,
+    "attribute": attributes.change_attribute,
+    "remove_attribute": attributes.remove_attribute,
     "add_action": actions.add_action,
     "action": actions.change_action,
     "condition_for": actions.add_condition,
     "effect_of": actions.add_effect,
     "remove_action": actions.remove_action,
-    "add_title": realms.add_title,
-    "title": realms.change_title,
-    "remove_title": realms.remove_title,
+    "add_title": titles.add_title,
+    "title": titles.change_title,
+    "remove_title": titles.remove_title,
     "add_column": tables.add_column,
     "remove_column": tables.remove_column,
     "add_table": tables.add_table,
     "remove_table": tables.remove_table,
     "add_unit": tables.add_unit,
     "remove_unit": tables.remove_unit,
-    "item": realms.change_item,
+    "item": items.change_item,
     "setting": change_setting,
 }
 

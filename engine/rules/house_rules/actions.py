@@ -7,7 +7,7 @@ from typing import Any
 
 from engine import remedies
 from engine.rules.house_rules.aliases import alias_cue, name_cue
-from engine.rules.house_rules.attributes_titles_items import attribute_called
+from engine.rules.house_rules.attributes import attribute_called
 from engine.rules.house_rules.change import OF_ADDED_ACTIONS, Change, Mistake, look_up, normalized, plain_name
 from engine.rules.house_rules.effects import with_condition, with_contest_and_cost, with_effect
 from engine.rules.pack import ActionRule, Pack

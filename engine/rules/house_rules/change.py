@@ -231,3 +231,16 @@ def read_change(entry: Mapping[str, object]) -> Change:
         remedy = remedies.ADD_A_KEY.format(keys=", ".join(CHANGE_KINDS[kind][:6]))
         raise Mistake(kind, f"nothing about “{subject}” is changed; ", remedy)
     return Change(kind, subject, tuple((key, _value(key, value)) for key, value in given.items()), from_round)
+
+
+def new_words(change: Change) -> list[tuple[str, str]]:
+    """Returns the new name and aliases, each with its key."""
+    names = [("name", change.get("name"))] if change.get("name") else []
+    return names + [("aliases", alias) for alias in change.get("aliases", ())]
+
+
+def refuse_taken(change: Change, taken: Mapping[str, Iterable[str]]) -> None:
+    for key, word in new_words(change):
+        for owner, names in taken.items():
+            if normalized(word) in map(normalized, names):
+                raise Mistake(key, f"“{word}” already means {owner}; choose another word")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from engine.rules.effects import ACTOR, CHOSEN, OWNER, TARGET, Condition, Effect, Party
-from engine.rules.house_rules.attributes_titles_items import attribute_called
+from engine.rules.house_rules.attributes import attribute_called
 from engine.rules.house_rules.change import Change, Mistake, normalized
 from engine.rules.house_rules.tables import cell_value, column_called
 from engine.rules.pack import ActionRule, Pack
@@ -102,7 +102,7 @@ def with_contest_and_cost(rule: ActionRule, pack: Pack, change: Change) -> Actio
     return replace(rule, contested=change.get("contested") == "yes") if change.get("contested") else rule
 
 
-def _owned_table(key: str, rule: ActionRule, pack: Pack) -> None:
+def _refuse_unowned(key: str, rule: ActionRule, pack: Pack) -> None:
     if (table := _target_table(key, rule, pack)).id == REALMS or table.owner_column is None:
         raise Mistake(key, f"the target of {rule.name} has no owner in the tables; choose the target or the actor")
 
@@ -123,7 +123,7 @@ def _cell(rule: ActionRule, pack: Pack, change: Change) -> tuple[Party, Column]:
             raise Mistake("column", f"both the actor and the target have “{name}”; say which with `of`")
         of = TARGET if rule.target_table and not realms.column(name) else ACTOR
     if of == OWNER:
-        _owned_table("of", rule, pack)
+        _refuse_unowned("of", rule, pack)
     return of, column_called("column", name, _target_table("of", rule, pack) if of == TARGET else realms)
 
 
@@ -135,7 +135,7 @@ def _value(rule: ActionRule, pack: Pack, change: Change, column: Column) -> Valu
     if party not in (TARGET, ACTOR, OWNER) or column.type not in ("realm", "region"):
         return cell_value("value", text, replace(column, many=False))
     if party == OWNER:
-        _owned_table("value", rule, pack)
+        _refuse_unowned("value", rule, pack)
     if (rule.target_table if party == TARGET else REALMS) != (REALMS if column.type == "realm" else REGIONS):
         raise Mistake("value", f"{column.name} holds a {column.type}, and the {party} of {rule.name} is none")
     return party
@@ -160,7 +160,7 @@ def _effect_value(rule: ActionRule, pack: Pack, change: Change, of: Party, colum
         return _amount(rule, pack, change, column, -Column.high)
     if does == "hand over" and is_number and rule.table_of(of) == REALMS:
         if rule.target_table != REALMS:
-            _owned_table("does", rule, pack)
+            _refuse_unowned("does", rule, pack)
         return _amount(rule, pack, change, column, 1)
     if does in (("add to", "clear") if column.many else ("set",)) and (is_given or does != "clear"):
         return _value(rule, pack, change, column)

@@ -145,16 +145,13 @@ def remove_table(pack: Pack, change: Change) -> Pack:
     return with_table(pack, replace(table, columns=columns, removed=True))
 
 
-def _unit_names(pack: Pack) -> dict[str, tuple[str, ...]]:
-    """Returns the names of each kind of unit that the game has, by its column."""
+def _refuse_fixed_units(pack: Pack, change: Change) -> None:
     if not pack.units:
-        raise Mistake(None, f"the kinds of unit in {pack.name} are fixed; remove this change")
-    columns = (pack.tables[REALMS].columns[unit] for unit in pack.units)
-    return {c.id: (c.name, c.name.removesuffix(" units"), *c.aliases) for c in columns if not c.removed}
+        raise Mistake(change.kind, f"the kinds of unit in {pack.name} are fixed; remove this change")
 
 
 def add_unit(pack: Pack, change: Change) -> Pack:
-    _unit_names(pack)
+    _refuse_fixed_units(pack, change)
     word = normalized(plain_name(change.kind, change.subject)).removesuffix(" units").removesuffix(" unit")
     words, key = (word, *map(normalized, change.get("aliases", ()))), f"{word}_units"
     if key in pack.units and pack.tables[REALMS].columns[key].removed:
@@ -173,7 +170,10 @@ def add_unit(pack: Pack, change: Change) -> Pack:
 
 
 def remove_unit(pack: Pack, change: Change) -> Pack:
-    unit = look_up(change.kind, "kind of unit", change.subject, _unit_names(pack))
+    _refuse_fixed_units(pack, change)
+    columns = (pack.tables[REALMS].columns[unit] for unit in pack.units)
+    named = {c.id: (c.name, c.name.removesuffix(" units"), *c.aliases) for c in columns if not c.removed}
+    unit = look_up(change.kind, "kind of unit", change.subject, named)
     if unit == pack.units[0]:
         raise Mistake(change.kind, "the rules cannot do without land units; remove this change")
     return without_column(pack, unit, starts_as=0)
