@@ -15,12 +15,16 @@ CHOSEN = "the choice"
 
 @dataclass(frozen=True)
 class Condition:
-    """What a cell must hold as the round opens. A list `is` a value if it has that item."""
+    """What a cell must hold as the round opens. A list `is` a value if it has that item.
+
+    `words` say so as a clause, in place of the usual wording.
+    """
 
     column: str
     test: Literal["is", "is not", "at least", "at most"]
     value: Value
     of: Party = "target"
+    words: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,8 @@ def _value_text(value: Value | None, column: Column) -> str:
 
 def condition_text(condition: Condition, column: Column) -> str:
     """Returns a condition as a clause, like "the target's Kind is populated"."""
+    if condition.words:
+        return condition.words
     cell, is_so = _cell_text(condition.of, column), condition.test == "is"
     if column.type == "realm" and not column.many and condition.value == ACTOR:
         return f"the realm {'holds' if is_so else 'does not hold'} {cell}"

@@ -53,6 +53,7 @@ class ActionRule:
     special: int | None = None
     refunded: bool = False
     secret: bool = False
+    at_home: bool = False
     investigates: bool = False
     investigates_with: Sequence[str] = ()
     title: str | None = None

@@ -9,7 +9,7 @@ from engine.ledger.ledger import Row, bare_name
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.handler import MwAlphaHandler
-from engine.packs.mw_alpha.lookups.facts import name_of
+from engine.packs.mw_alpha.lookups.facts import described_cell, name_of
 from engine.packs.mw_alpha.lookups.holdings import is_hidden
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.shared.effects import transfer_region
@@ -18,6 +18,7 @@ from engine.rules.effects import ACTOR, CHOSEN, TARGET, Condition, Effect, condi
 from engine.rules.table_schema import REALMS, REGIONS, Column, Value
 from grammar.inflection import listed
 
+_OWN_REGION = Condition("owner", "is", ACTOR)
 _VERDICTS = {
     "success": (Verdict.SUCCESS, Verdict.GREAT_SUCCESS),
     "great success": (Verdict.GREAT_SUCCESS,),
@@ -41,6 +42,8 @@ class DescribedAction(MwAlphaHandler):
     choice: str | None = None
 
     def prepare(self) -> None:
+        if self.entry.rule.at_home:
+            self.infer_region(list(filter(DescribedRules(self).suits, self.holdings.regions(self.player))))
         if self.entry.rule.choices:
             self.choice = self._choice_meant()
             if self.choice:
@@ -166,17 +169,24 @@ class DescribedRules:
             fits = bare_name(str(held)) == bare_name(str(wanted))
         return fits if condition.test == "is" else negated(fits)
 
+    def suits(self, target: Row) -> bool:
+        """Whether a row surely meets the conditions on the target."""
+        on_target = (each for each in self.rule.conditions if each.of == TARGET)
+        return all(self._holds(each, target, column) for each in on_target for column in self._columns(each))
+
     def _fact(self, row: Row, column: Column) -> str:
         if column.private or self.ledger.tables[row.table].private:
             return ""
-        return f"{name_of(self.ledger, row)} has {column.name}: {self.ledger.cell_text(row.value(column.id), column)}"
+        return described_cell(self.ledger, row, column)
 
     def check(self) -> None:
         """Checks the conditions, and reserves the cost unless the action is invalid."""
         handler, spending = self.handler, self.handler.state.spending
         for condition in self.rule.conditions:
             row, (column, *others) = self._row(condition.of), self._columns(condition)
-            if not others:
+            if row and (row.table, replace(condition, words="")) == (REGIONS, _OWN_REGION):
+                handler.require_own_region()
+            elif not others:
                 holds, fact = (self._holds(condition, row, column), self._fact(row, column)) if row else (None, "")
                 handler.require(holds, condition_text(condition, column), fact=fact)
         for name, amount in self.rule.cost.items():

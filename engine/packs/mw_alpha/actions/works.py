@@ -206,11 +206,6 @@ class OwnRegionAction(MwAlphaHandler):
         self.require_own_region()
 
 
-class RaiseFortress(OwnRegionAction):
-    def on_success(self, writer: LedgerWriter) -> None:
-        self.write_region(writer, fortress=True)
-
-
 class RaiseCity(OwnRegionAction):
     def check(self) -> None:
         super().check()
@@ -228,17 +223,6 @@ class RaiseCity(OwnRegionAction):
         if allowed and count.most < per_city * cities:
             message = f"The realm has under {per_city} regions for each city; this game rounds that up."
             self.add_finding("over-cap", "info", message)
-
-    def on_success(self, writer: LedgerWriter) -> None:
-        self.write_region(writer, city="standing")
-
-
-class RepairCity(MwAlphaHandler):
-    def prepare(self) -> None:
-        self.infer_region([row for row in self.holdings.cities(self.player) if row.is_one_of("city", "sacked")])
-
-    def check(self) -> None:
-        self.require_cell("city", "sacked", "the region has a sacked city")
 
     def on_success(self, writer: LedgerWriter) -> None:
         self.write_region(writer, city="standing")

@@ -3,7 +3,7 @@
 from engine.ledger.ledger import Ledger, Row
 from engine.ledger.unknowns import CountRange
 from engine.packs.mw_alpha.lookups.holdings import Holdings
-from engine.rules.table_schema import NOBODY, REALMS, REGIONS
+from engine.rules.table_schema import NOBODY, REALMS, REGIONS, Column
 from grammar.inflection import counted
 
 # For each column, the words for a value and for none.
@@ -44,6 +44,13 @@ def described(ledger: Ledger, row: Row, *columns: str) -> str:
         is_nothing = value in (NOBODY, (), 0, "stable") or text == "none"
         parts.append(none if is_nothing else some.format(value if column == "city" else text))
     return f"{name_of(ledger, row)} {' and '.join(filter(None, parts))}" if any(parts) else ""
+
+
+def described_cell(ledger: Ledger, row: Row, column: Column) -> str:
+    """Returns any cell as a clause: in the game's words where a region's column has some, and else by its heading."""
+    if row.table == REGIONS and column.id in _WORDS:
+        return described(ledger, row, column.id)
+    return f"{name_of(ledger, row)} has {column.name}: {ledger.cell_text(row.value(column.id), column)}"
 
 
 def standing_in_faith(holdings: Holdings, player: str, faith: str | None) -> str:
