@@ -45,13 +45,13 @@ def _sentences(*clauses: str) -> str:
     return ". ".join(clause[0].upper() + clause[1:] for clause in clauses if clause)
 
 
-def _needs(rule: ActionRule, pack: Pack) -> str:
+def needs_text(rule: ActionRule, pack: Pack) -> str:
     cost = listed(f"{amount} {pack.tables[REALMS].columns[name].name}" for name, amount in rule.cost.items())
     conditions = (condition_text(each, _column(each, rule, pack)) for each in rule.conditions)
     return _sentences(rule.needs, *conditions, cost and f"costs {cost}")
 
 
-def _gives(rule: ActionRule, pack: Pack) -> str:
+def gives_text(rule: ActionRule, pack: Pack) -> str:
     effects = [effect_text(each, _column(each, rule, pack)) for each in rule.effects]
     if rule.resisted_by:
         column = pack.tables[rule.table_of("target")].columns.get(rule.resisted_by)
@@ -75,8 +75,8 @@ def _action(rule: ActionRule, pack: Pack) -> dict[str, Any]:
         "target_number": rule.tn,
         "great_success": rule.great,
         "special": rule.special,
-        "needs": _needs(rule, pack),
-        "gives": _gives(rule, pack),
+        "needs": needs_text(rule, pack),
+        "gives": gives_text(rule, pack),
         "section": rule.section,
         "aliases": list(rule.aliases),
     }

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 from flask import Blueprint, redirect, render_template, request, url_for
@@ -15,6 +16,7 @@ from engine.turns.apply_rulings import finding_key, ways_to_settle
 from engine.turns.turn import Entry, TurnPost
 from engine.verdicts.results import JudgedTurn
 from grammar.reading import Role
+from reports.gm.rules import gives_text, needs_text
 from reports.gm.rulings import rulings_of
 from reports.gm.summary import turn_data
 from thread_reader.rulings.lookup import RoundLookup
@@ -98,6 +100,8 @@ def turn(number: int) -> Response | str:
         closed=judged.turn.closed,
         attribute_names=judged.turn.pack.attribute_names,
         rules=[action.entry.rule for action in judged.actions],
+        needs_text=partial(needs_text, pack=judged.turn.pack),
+        gives_text=partial(gives_text, pack=judged.turn.pack),
         posts=[(game.posts[post.id], snapshot.post_url(post.id), _lines(post, judged)) for post in judged.turn.posts],
         rulings=[ruling for ruling in rulings_of(number, game.setup) if ruling["player"] == judged.player],
         corrections=[_correction(action.entry, judged) for action in judged.actions],

@@ -51,11 +51,12 @@
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (key === "Escape" && !target.matches("input, textarea, select")) said?.remove();
-    if (key !== "Enter" || event.isComposing || !target.form || !target.matches("input:not([type=file])")) return;
+    const isLine = target.matches("input:not([type=file])") || (target.matches("[data-enter-sends]") && !event.shiftKey);
+    if (key !== "Enter" || event.isComposing || !target.form || !isLine) return;
     const buttons = all("button:not([type=button])", target.form);
-    if (buttons.length < 2) return;
+    if (buttons.length < 2 && target.matches("input")) return;
     event.preventDefault();
-    buttons.find((button) => button.matches(".primary"))?.click();
+    buttons.find((button) => buttons.length < 2 || button.matches(".primary"))?.click();
   });
 
   document.addEventListener("input", ({ target }) => target.removeAttribute("aria-invalid"));
