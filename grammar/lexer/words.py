@@ -59,6 +59,8 @@ _RANKS = {
     for n, word in enumerate(f"{_RANKING} fifteenth sixteenth seventeenth eighteenth nineteenth twentieth".split(), 1)
 } | {"thirtieth": 30}
 _UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+# The dot after one of these ends no sentence.
+SHORT_TITLES = ("St", "Mt", "Lt", "Col", "Gen", "Capt", "Sgt", "Cmdr", "Adm", "Dr", "Mr", "Mrs", "Ms")
 _ROMAN = {"x" * (n // 10) + _UNITS[n % 10]: n for n in range(1, 40)}
 # The terminals that a number can stand for, with the values that each admits.
 _NUMBER_ROLES = (
@@ -189,7 +191,8 @@ class Lexicon:
             elif kind == "MARK":
                 joint = token in ".:" and glued and glued.is_a("NUMBER", "SUFFIX") and text[end : end + 1].isdigit()
                 kinds = ("JOINT",) if joint else (*_MARKS.get(token, ("DECORATION",)), "MARK")
-                found.append(Word(token, token, start, end, kinds))
+                ends_title = token == "." and glued and glued.text in SHORT_TITLES
+                found.append(Word(token, token, start, end, ("DOT", "MARK") if ends_title else kinds))
             else:
                 value = int(token[:-2]) if kind == "ORDINAL" else 0
                 kinds = (kind, "MARK") if kind == "ARROW" else (kind,)

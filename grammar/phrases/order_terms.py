@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from grammar.lexer.cues import cues_in
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Words, lexicon
+from grammar.lexer.words import SHORT_TITLES, Words, lexicon
 from grammar.markup.body import Line
 from grammar.phrases.action_names import action_names
 from grammar.phrases.details import Details, read_details
@@ -21,8 +21,9 @@ _MAKING = re.compile(
     r"(?i)^(?:(?:we|i|s?he|they) )?(?:invent|develop|introduce|create|devise|discover)s? (?:the |an? )?"
 )
 _NICKNAME = re.compile(r"[A-Z]\w+ [\"“][^\"”]+[\"”] [A-Z][a-z]+\b(?!:)")
+_FULL_STOP = "".join(rf"(?<!\b{title})" for title in SHORT_TITLES) + r"\.(?:\s|$)"
 _AFTER_A_NAME = re.compile(
-    r"[,;:()\[\]+=!→]|\s[–—-]\s|\s?->|\.(?:\s|$)|\s(?:with|in|which|who|that|for|to)\b"
+    rf"[,;:()\[\]+=!→]|\s[–—-]\s|\s?->|{_FULL_STOP}|\s(?:with|in|which|who|that|for|to)\b"
     r"|(?i:\s(?:\d*d\d|(?:hero )?score\b|roll(?:ed|ing)\b|(?:roll|special|mil(?:itary)?):? \d|\d+/\d))"
 )
 _NAMED = re.compile(r"(?i)\b(?:called|named|known as)\s+(.+)")

@@ -93,6 +93,7 @@ def test_the_reader_asks_only_for_cues_that_the_pack_defines():
         ("the archer Oda of the Fens (8)", "Oda of the Fens", 8),
         ('Oda "the Red" Brenn rolled 9', 'Oda "the Red" Brenn', 9),
         ("Oda joins the court (Military 5, hero score 8)", "Oda", 8),
+        ("St. Oda (8). She is old.", "St. Oda", 8),
         ("Oda Brenn in region 8", "Oda Brenn", None),
     ],
 )

@@ -12,7 +12,7 @@ from engine.packs.mw_alpha.reading.parts import added_unit_in, choices_in, faith
 from engine.packs.mw_alpha.reading.side_orders import read_unlisted_action
 from engine.rules.pack import choice_key
 from grammar.lexer.vocabulary import OTHER, Vocabulary
-from grammar.lexer.words import has_kind, lexicon
+from grammar.lexer.words import SHORT_TITLES, has_kind, lexicon
 from grammar.phrases.order_terms import given_name, read_terms
 from grammar.reading import NO_MENTION, Action, Mention, Reading
 
@@ -41,7 +41,8 @@ _AROUND_A_PROJECT_NAME = re.compile(
 # The name in "the archer Oda of the Fens joins the court", and the score in "Oda (8)" or "Oda d4+6: 8".
 _CAPITALIZED = r"(?![a-z])[\"“]?[^\W\d]\S*"
 _PERSON = re.compile(
-    rf"(?<!\S){_CAPITALIZED}(?: (?:[\"“]?(?:of|the|von|van|der?|du|la|ibn|bin|ap) )*(?:al-)?{_CAPITALIZED})*"
+    rf"(?<!\S)(?:(?:{'|'.join(SHORT_TITLES)})\. )?"
+    rf"{_CAPITALIZED}(?: (?:[\"“]?(?:of|the|von|van|der?|du|la|ibn|bin|ap) )*(?:al-)?{_CAPITALIZED})*"
 )
 _SCORE_BESIDE = r"[ (,:–—-]+(?i:rolled |roll:? |1?d4 ?\+ ?\d ?[:=] ?)?([7-9]|10)(?![\w/])"
 _RECEIVES_AID = re.compile(r"(?i)\b(?:aid|help|assist|support)\w* (?:from|of|by)\b")
