@@ -11,7 +11,9 @@ from engine.dice.matching import Match, match_rolls
 from engine.dice.modifiers import ModifierBreakdown, modifier_breakdown
 from engine.evidence.coverage import describe_gap
 from engine.findings import Finding
+from engine.ledger.realm import Realm
 from engine.rounds.rounds import Round
+from engine.rulings import line_key
 from engine.turns.outcome import AuditedRoll
 from engine.turns.timeline import posts_between
 from engine.turns.turn import Entry, Turn
@@ -49,8 +51,8 @@ class RoundDice:
             for match in self._matches[player].values():
                 match.earlier = [roll for roll in match.earlier if roll.at > late.posted_at or roll.fault]
 
-    def _own_rolls(self, turn: Turn) -> list[LoggedRoll]:
-        realm, window = turn.realm, (self._since, self._round.until)
+    def _own_rolls(self, realm: Realm) -> list[LoggedRoll]:
+        window = self._since, self._round.until
         if not realm.played_by_gm:
             return self._log.rolls_by(realm.player, *window, struck=True)
         others = [name for player, name in self._names.items() if player != realm.player]
@@ -59,7 +61,7 @@ class RoundDice:
     def match(self, entry: Entry, turn: Turn) -> Match:
         player = turn.realm.player
         if player not in self._matches:
-            self._matches[player] = match_rolls(turn, self._log, self._own_rolls(turn))
+            self._matches[player] = match_rolls(turn, self._log, self._own_rolls(turn.realm))
             self._forgive_late_turn(player)
         return self._matches[player].get(entry.number, Match())
 
@@ -85,9 +87,18 @@ class RoundDice:
         rolls = self._log.rolls_by(player, self._since, self._round.until)
         return [roll for roll in rolls if roll.id not in self._log.used and not (roll.fault and roll.fault.sure)]
 
-    def take_side_roll(self, key: Hashable, player: str, fits: Callable[[LoggedRoll], bool]) -> Roll | None:
+    def _unused_rolls_naming(self, power: str) -> list[LoggedRoll]:
+        """Returns the GMs' unused rolls whose label names one of their powers."""
+        words = {*line_key(power).split()} - {"the", "of"}
+        rolls = self._own_rolls(Realm(power, played_by_gm=True))
+        return [r for r in rolls if r.id not in self._log.used and words & {*line_key(r.roll.label).split()}]
+
+    def take_side_roll(
+        self, key: Hashable, player: str, fits: Callable[[LoggedRoll], bool], by_gm: bool = False
+    ) -> Roll | None:
         """Uses up and returns the first unused roll that fits, such as one to resist. A key keeps its roll."""
-        if key not in self._side_rolls and (found := next(filter(fits, self.unused_rolls(player)), None)):
+        unused = self._unused_rolls_naming if by_gm else self.unused_rolls
+        if key not in self._side_rolls and (found := next(filter(fits, unused(player)), None)):
             self._side_rolls[key], self._log.used[found.id] = found, self._round.number
         return self._side_rolls[key].roll if key in self._side_rolls else None
 

@@ -10,6 +10,7 @@ from engine.packs.mw_alpha.lookups.holdings import SEATED_RANK, TOP_RANK
 from engine.packs.mw_alpha.orders import Deal, Goal, Stakes
 from engine.packs.mw_alpha.shared.effects import add_to_list, change_rank
 from engine.packs.mw_alpha.state import State
+from engine.resolve.handler import UNDECIDED
 from engine.rules.table_schema import ORGANIZATIONS, REALMS, REGIONS
 from engine.rulings import line_key
 from grammar.inflection import counted, listed
@@ -123,13 +124,15 @@ class _Request:
         self.state.add_asides(stakes=text, until=[str(deadline)] if deadline and not values else [])
 
     def _answer_on(self, player: str) -> str | None:
-        """Returns whether a realm has met the request, by the GM's word. None is an open question."""
+        """Returns whether a realm has met the request, by the GM's word. None while that, or its action, is open."""
         requests, key = self.state.gm_requests, request_key(self.row, player, is_penalty=False)
         if answer := requests.answer_to(key):
             return answer
-        lines = list(self._signs(player)) if player in (self.asked_of or self.realms) else []
-        if not lines:
+        if self.asked_of and player not in self.asked_of:
             return NO
+        if not (lines := list(self._signs(player))):
+            undecided = (each for each in self.state.handlers(MwAlphaHandler, player) if each.verdict in UNDECIDED)
+            return None if any(not each.entry.is_hidden and self._fits(each) for each in undecided) else NO
         question = f"{self.name(player)} seems to meet {self.described}, with “{lines[0].strip()}”. Is it met?"
         options = (YES, NO) if self.asked_of else (YES, YES_AND_OPEN, NO)
         return requests.ask(key, question + self._what_yes_does("reward"), *options)

@@ -42,7 +42,8 @@ def make_roll(state: State, roll: SideRoll) -> Sum | None:
     dice = roll.dice or settings.dice
     if roll.player and fits and not roll.private:
         allowed = (dice, settings.dice) if dice == settings.improved_dice else (dice,)
-        own = state.dice.take_side_roll(tuple(roll.key), roll.player, lambda r: r.roll.dice in allowed and fits(r))
+        key, by_gm = tuple(roll.key), state.holdings.organization(roll.player) is not None
+        own = state.dice.take_side_roll(key, roll.player, lambda r: r.roll.dice in allowed and fits(r), by_gm)
         if own and own.total is not None and (score is not None or own.modifier):
             natural, (low, high) = own.total - own.modifier, dice_range(own.dice)
             if low <= natural <= high:
@@ -81,7 +82,9 @@ def roll_to_resist(
 
     def fits(logged: LoggedRoll) -> bool:
         label, here = logged.label, logged.label.region in (None, context.region)
-        return label.resists and here and (not label.actions or context.kind in label.actions)
+        # The GM's label starts with the organization's name, as in "The Salt Guild resists".
+        resists = label.resists or ("resist" in label.stems and state.holdings.organization(player) is not None)
+        return resists and here and (not label.actions or context.kind in label.actions)
 
     reported = order.terms.total if order and modifiers.use_once(player, f"total of {order.terms.clause}") else None
     dice = settings.improved_dice if modifiers.has_improved_dice(context) else settings.dice
