@@ -8,6 +8,8 @@ from engine.findings import Verdict
 from engine.fronts import DEFENDS, INTERCEPTS, ArmyAsRead, FrontAsRead
 from engine.turns.apply_rulings import action_key
 from engine.verdicts.results import JudgedRound, JudgedTurn
+from reports.sentences import fill_pattern, plain_text, polished
+from reports.wording import sum_text
 
 
 def _terms_text(army: ArmyAsRead) -> str:
@@ -45,6 +47,15 @@ def _army(army: ArmyAsRead, turn: JudgedTurn | None) -> dict[str, Any]:
     }
 
 
+def _results(front: FrontAsRead, judged: JudgedRound) -> list[dict[str, Any]]:
+    """Returns what has come of a front, each as a sentence with its sums."""
+    own = (news for news in judged.news if news.front == front.name)
+    return [
+        {"text": plain_text(polished(fill_pattern(news.pattern, news.values, ()))), "sums": [*map(sum_text, news.sums)]}
+        for news in own
+    ]
+
+
 def fronts_data(judged: JudgedRound) -> list[dict[str, Any]]:
     """Returns the fronts for the GM, with the `quiet` ones last: those at which there is only a defence."""
     turns: dict[str | None, JudgedTurn] = {turn.player: turn for turn in judged.turns}
@@ -52,6 +63,7 @@ def fronts_data(judged: JudgedRound) -> list[dict[str, Any]]:
         asdict(front)
         | {
             "armies": [_army(army, turns.get(army.player)) for army in front.armies],
+            "results": _results(front, judged),
             "quiet": all(army.side == DEFENDS for army in front.armies),
         }
         for front in judged.fronts

@@ -49,7 +49,8 @@ class MapRegion:
 class MapView:
     """All that is drawn of a round. `borders` gives the kind of each, and "" for a plain one.
 
-    `players` gives the player behind each realm's name. With `has_fog`, what lies outside `regions` is unknown.
+    `players` gives the player behind each realm's name, and `former_names` the one behind each name that is given up.
+    With `has_fog`, what lies outside `regions` is unknown.
     """
 
     theme: Theme
@@ -57,6 +58,7 @@ class MapView:
     borders: Borders
     players: Mapping[str, str]
     has_fog: bool
+    former_names: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -161,4 +163,4 @@ def map_view(
     regions = {name: drawn(name) for name in sorted(shown, key=lambda name: natural_order((name,)))}
     players = {ledger.realm_name(realm.name): realm.name for realm in ledger.rows(REALMS)}
     among = {pair: borders[pair] for pair in sorted(borders) if pair[0] in regions and pair[1] in regions}
-    return MapView(theme, regions, among, players, has_fog)
+    return MapView(theme, regions, among, players, has_fog, ledger.rows_by_former_name(REALMS))

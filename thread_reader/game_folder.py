@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from engine.evidence.copies import Evidence, Thread, post_order
 from engine.game import Game
 from engine.rounds.rounds import Round
+from engine.rulings import Ruling
 from engine.setup import RoundTimes, Setup
 from engine.verdicts.results import JudgedRound
 from reports.context import Context
@@ -118,6 +119,12 @@ class _LoadedEvidence:
     evidence: Evidence
     threads: Sequence[ThreadTable]
     forums: dict[str, str]
+    forum_ids: dict[str, str]
+
+    def followed(self, ruling: Ruling) -> Ruling:
+        """Returns a ruling on a pasted post as one on the forum's own post, once that is stored."""
+        post = self.forum_ids.get(ruling.anchor.post or "")
+        return replace(ruling, anchor=replace(ruling.anchor, post=post)) if post else ruling
 
 
 def _sequels(thread: ThreadTable, stored: StoredEvidence, gms: Sequence[str]) -> Iterator[ThreadTable]:
@@ -187,7 +194,7 @@ class GameFolder:
             address=partial(address, home=threads[0].url),
             revisions=stored.revisions,
         )
-        self._loaded = loaded = _LoadedEvidence(state, evidence, threads, stored.forums)
+        self._loaded = loaded = _LoadedEvidence(state, evidence, threads, stored.forums, stored.forum_ids)
         return loaded
 
     def snapshot(self) -> Snapshot:
@@ -216,7 +223,7 @@ class GameFolder:
             ],
             sheets=sheets,
             maps=maps,
-            rulings=rulings,
+            rulings=[loaded.followed(ruling) for ruling in rulings],
             frozen={number: final.ledger for number, final in finals.items()},
             trust_logged_in=config.settings.messages.trust_logged_in,
             region_centres=centres,

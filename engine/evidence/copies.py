@@ -13,6 +13,12 @@ from grammar.markup.body import Body
 ThreadRole = Literal["actions", "dice"]
 # Displayed times can be an hour out around a change of the clocks.
 CLOCK_SLACK = timedelta(minutes=70)
+PASTED_PREFIX = "paste-"
+
+
+def pasted_id(author: str, posted_at: datetime) -> str:
+    """Returns the id that a post has while it is only pasted. Rulings are stored under it, so it must not change."""
+    return PASTED_PREFIX + digest(author.casefold(), int(posted_at.timestamp()) // 60)[:10]
 
 
 @dataclass(frozen=True)

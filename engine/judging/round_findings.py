@@ -1,6 +1,7 @@
 """Findings on a round as a whole: where its evidence is lacking, or does not fit what the GM has given."""
 
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 
 from engine import remedies
 from engine.evidence.coverage import describe_gap
@@ -31,6 +32,12 @@ def round_findings(
     yield from struck_lines.round_question([turn.turn for turn in turns], asked)
 
 
+def _author_like(name: str, timeline: Timeline) -> str | None:
+    """Returns the author of some post whose name is most like a mistyped one, if any is."""
+    authors = {author.casefold(): author for author in map(timeline.author, timeline.histories)}
+    return next((authors[found] for found in get_close_matches(name.casefold(), authors, 1)), None)
+
+
 def _about_the_setup(turns: Sequence[JudgedTurn], timeline: Timeline) -> Iterator[Finding]:
     setup = timeline.setup
     posts = {post.id for turn in turns for post in turn.turn.posts}
@@ -45,6 +52,8 @@ def _about_the_setup(turns: Sequence[JudgedTurn], timeline: Timeline) -> Iterato
         if unknown := [name for name in names if not timeline.members.has_posted(name)]:
             has_no_gm = setting is remedies.GMS_SETTING and len(unknown) == len(names)
             message = f"No stored post is by {', '.join(unknown)}, named under {setting}."
+            if has_no_gm and (meant := _author_like(unknown[0], timeline)):
+                message += f" Did you mean {meant}? If so, correct it there."
             yield Finding("setup-doubtful", "warning" if has_no_gm else "info", message)
     on_a_sheet = (turn for turn in turns if turn.turn.realm.scores_from is not None)
     differing = sum(any(finding.code == "scores-differ" for finding in turn.findings) for turn in on_a_sheet)
@@ -138,7 +147,8 @@ def _about_self_reported(turns: Sequence[JudgedTurn], timeline: Timeline) -> Ite
             why = "their pages are not stored" if readable else "this forum's dice cannot be read"
         else:
             why = str(remedies.NO_DICE_THREAD)
-        message = f"{reported} of the round's results are taken as the players report them: {why}."
+        taken = "is taken as its player reports it" if reported == 1 else "are taken as the players report them"
+        message = f"{reported} of the round's results {taken}: {why}."
         yield Finding("self-reported", "info", message)
 
 

@@ -114,7 +114,7 @@ class RoundJudge:
     def _no_post_finding(self, realm: Realm, round_: Round, closed: bool) -> Finding:
         gaps = self.timeline.gaps_in("actions")
         if any(gap.overlaps(round_.earliest, round_.closed_at) and (closed or gap.before) for gap in gaps):
-            message = "No orders are stored, but some of the round's pages are missing."
+            message = "No orders are stored. That counts as an absence only once all the round's pages are saved."
             return Finding("page-missing", "info", message)
         if not closed:
             return Finding("no-post", "info", "No action post yet.")

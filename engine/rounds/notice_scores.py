@@ -1,11 +1,12 @@
 """Scores each possible notice by its wording and by what the thread does around it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 from typing import Literal
 
+from engine.evidence.copies import pasted_id
 from engine.evidence.history import History
 from engine.gm_requests import short_code
 from engine.rounds.rounds import Calendar, Round
@@ -66,7 +67,16 @@ class ScoredNotice:
     @property
     def code(self) -> str:
         """The code of the question. The GM's answer is stored under it, so the way it is made must not change."""
-        return short_code("notice", self.posted.history.post, self.verb, self.posted.notice.round)
+        return self._code(self.posted.history.post)
+
+    def _code(self, post: str) -> str:
+        return short_code("notice", post, self.verb, self.posted.notice.round)
+
+    def answer_among(self, answers: Mapping[str | None, Ruling]) -> Ruling | None:
+        """Returns the GM's answer, which may be from when the post was only pasted."""
+        history = self.posted.history
+        pasted = (pasted_id(each.author, each.posted_at) for each, copy in history.seen if copy.route == "paste")
+        return next(filter(None, (answers.get(self._code(post)) for post in (history.post, *pasted))), None)
 
 
 def _opens(notice: Notice) -> bool:
@@ -202,7 +212,7 @@ class _Scorer:
     def add(self, posted: PostedNotice, later: Sequence[PostedNotice]) -> ScoredNotice | None:
         if (scored := self._rate(posted, later)) is None:
             return None
-        if answer := self.calendar.setup.answers.get(scored.code):
+        if answer := scored.answer_among(self.calendar.setup.answers):
             scored = replace(scored, standing="sure" if answer.value == YES else "none", answer=answer)
         if scored.standing == "sure":
             before = self.calendar.current(posted.at)
@@ -218,7 +228,7 @@ def score_notices(posted: Sequence[PostedNotice], calendar: Calendar, turns: Tur
     """Scores notices, given in order. The GM's answer on a post decides it, and counts for those around it too."""
 
     def as_answered(each: PostedNotice) -> PostedNotice:
-        answer = calendar.setup.answers.get(ScoredNotice(each, 0, "none").code)
+        answer = ScoredNotice(each, 0, "none").answer_among(calendar.setup.answers)
         if answer is None:
             return each
         return replace(each, notice=replace(each.notice, firmness=Firmness.STATED) if answer.value == YES else UNWORDED)

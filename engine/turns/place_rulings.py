@@ -122,8 +122,8 @@ def _title(ruling: Ruling) -> str:
         "secret": "what the secret action is",
         "found": "what was found",
         "army": "the corrected army",
-        "waive": f"{ruling.code} is waived",
-        "uphold": f"{ruling.code} is upheld",
+        "waive": "letting a fault pass",
+        "uphold": "that a fault stands",
     }
     return f"{ruling.id} ({titles[ruling.kind]})"
 

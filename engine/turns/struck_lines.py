@@ -13,7 +13,7 @@ CODE = "strike-unclear"
 _REMEDY = "If so, bring in its page with the bookmarklet, or paste it again with [s] and [/s] around those words."
 _OF_ONE_POST = (
     "The only copy of this post does not show strike-through. Is any of it struck out on the forum? "
-    f"{_REMEDY} If not, this holds: "
+    f"{_REMEDY} If not, the turn has this fault: "
 )
 
 

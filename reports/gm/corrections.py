@@ -1,11 +1,12 @@
 """How a finalized round would be judged differently today. For the GM's eyes."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from engine.checks.growth import describe_increases
+from engine.evidence.copies import PASTED_PREFIX
 from engine.ledger.ledger import Ledger
 from engine.rulings import UNPLACED, line_key
 from reports.closer.draft import Closer
@@ -52,10 +53,16 @@ def _finding_key(finding: Data) -> tuple[object, ...]:
     return finding["code"], finding["post"], finding["change"]
 
 
+def _is_known(finding: Data, known: Collection[tuple[object, ...]]) -> bool:
+    """Whether a finding was frozen, on its post or on a pasted one, which has another id once its page is stored."""
+    pasted = (key[1] for key in known if key[1:] and str(key[1]).startswith(PASTED_PREFIX))
+    return any(_finding_key({**finding, "post": post}) in known for post in (finding["post"], *pasted))
+
+
 def _turn_corrections(player: str, old: Data, new: Data, names: Mapping[str, str]) -> Iterator[Correction]:
     known = {_finding_key(finding) for finding in old.get("findings", ())}
     for finding in new.get("findings", ()):
-        if finding["severity"] != "info" and _finding_key(finding) not in known:
+        if finding["severity"] != "info" and not _is_known(finding, known):
             yield Correction("finding", player, finding["code"], None, finding["message"].rstrip("."))
     # An earlier release froze no `thing`, so there the line tells the orders of a plain sentence apart.
     by_thing = all("thing" in action for action in old.get("actions", ())) or all(

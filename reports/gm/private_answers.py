@@ -115,8 +115,9 @@ def _outcome(judged: JudgedAction, turn: JudgedTurn) -> Iterator[str]:
 
 def _code(judged: JudgedAction, turn: JudgedTurn, *defender: str) -> str:
     """Returns what the GM's words are stored under. It rests on the posted line, so entering a secret leaves it."""
-    anchor = action_anchor(judged.entry, turn.turn)
-    return short_code("answer", anchor.post, line_key(anchor.line or ""), anchor.nth, defender)
+    # Not on the post's id, which changes when a pasted post's page comes in.
+    lines = [line_key(action_anchor(each.entry, turn.turn).line or "") for each in turn.actions[: judged.entry.number]]
+    return short_code("answer", turn.player, lines[-1], lines.count(lines[-1]), defender)
 
 
 def _for_author(judged: JudgedAction, turn: JudgedTurn, round_: JudgedRound) -> Draft:

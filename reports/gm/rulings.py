@@ -3,11 +3,33 @@
 from datetime import datetime
 from typing import Any
 
+from engine.findings import KINDS
 from engine.ledger.sheets import as_value
 from engine.rules.table_schema import REGIONS
 from engine.rulings import EDIT_CODES, NO_ACTION, UNPLACED, Ruling
 from engine.setup import Setup
+from grammar.inflection import listed
 from grammar.reading import Roll
+
+# What settling a question means, by its code and the kind of ruling.
+_OUTCOMES = {
+    ("strike-unclear", "waive"): "nothing is struck out in {who} orders.",
+    ("quote-unclear", "waive"): "the orders in {who} post are their own.",
+    ("quote-unclear", "uphold"): "the orders in {who} post are only quoted.",
+    ("private-text", "waive"): "all players can see {who} post.",
+    ("private-text", "uphold"): "the text in {who} post that may be private is kept from the players.",
+    ("posted-after-close", "waive"): "{who} late post counts.",
+    ("posted-after-close", "uphold"): "{who} post is too late.",
+    ("post-deleted", "waive"): "{who} deleted post counts.",
+    ("post-deleted", "uphold"): "{who} deleted post is withdrawn.",
+    ("unread-line", "waive"): "{who} “{line}” is no action.",
+    ("reading-guessed", "waive"): "{who} “{line}” is read rightly.",
+}
+
+
+def verdict_words(text: str) -> str:
+    """Returns a text with the verdicts in it as a GM would say them."""
+    return text.replace("gm-decides", "yours to decide").replace("great-success", "great success")
 
 
 def _cell(table: str, column: str, value: object, setup: Setup) -> tuple[str, str]:
@@ -42,8 +64,9 @@ def _terms_text(ruling: Ruling, setup: Setup) -> str:
         values = "; ".join(f"{name}: {value or 'the shortest'}" for name, value in terms["set"].items())
         return f"{who}'s army for region {terms['region']} has {values}."
     roll = Roll(**terms)
-    faces = f" (dice {', '.join(map(str, roll.faces))})" if roll.faces else ""
-    return f"{roll.label or 'roll'} ({ruling.code}): {roll} = {roll.total}{faces}."
+    shown = "the dice showed" if roll.faces[1:] else "the die showed"
+    faces = f" ({shown} {listed(map(str, roll.faces))})" if roll.faces and [*roll.faces] != [roll.total] else ""
+    return f"{roll.label or f'roll {ruling.code}'}: {roll} = {roll.total}{faces}."
 
 
 def _finding_text(ruling: Ruling) -> str:
@@ -59,9 +82,13 @@ def _finding_text(ruling: Ruling) -> str:
     if ruling.code == "modifier-unexplained" and ruling.value.startswith("{"):
         answer = "refused" if upheld else "allowed"
         return f"{who}'s bonus of {ruling.terms['bonus']:+} on “{line}”, and on later rolls of its kind, is {answer}."
-    finding = f"the finding “{str(ruling.code).replace('-', ' ')}”"
-    subject = f"{who}’s “{line}”" if line else who
-    return f"{finding} on {subject} is {'upheld' if upheld else 'waived'}."
+    if words := _OUTCOMES.get((str(ruling.code), ruling.kind)):
+        return words.format(who=f"{who}'s", line=line)
+    if ruling.player is None and line:
+        return f"you have noted this of the round: “{line}”"
+    subject = f"{who}'s “{line}”" if line else f"{who}'s turn"
+    kind = KINDS.get(str(ruling.code))
+    return f"on {subject}, this {'stands' if upheld else 'is let pass'}: {kind.meaning if kind else ruling.code}"
 
 
 def ruling_text(ruling: Ruling, setup: Setup) -> str:
@@ -75,8 +102,9 @@ def ruling_text(ruling: Ruling, setup: Setup) -> str:
         return _terms_text(ruling, setup)
     read_as = "no action" if value.casefold() == NO_ACTION else f"“{value}”"
     order = f" ({ruling.read_as[ruling.anchor.nth]})" if ruling.read_as else ""
+    which = order if len(set(ruling.read_as or ())) > 1 else ""
     texts = {
-        "verdict": f"{who}'s “{line}”{order if len(set(ruling.read_as or ())) > 1 else ''} is ruled: {value}.",
+        "verdict": f"{who}'s “{line}”{which} is ruled: {verdict_words(value)}.",
         "reading": f"{who}'s “{ruling.code or line}” is read as {read_as}.",
         "bonus": f"bonus actions for {who}: {value}.",
         "hand-over": f"{who}'s realm is played by {value} from round {ruling.round} on.",

@@ -38,7 +38,8 @@ def checklist_items(snapshot: Snapshot, round_: Round, started: datetime) -> lis
     since = max(filter(None, (close, started - 2 * cache)))
     found = []
     for page in (page for page in round_pages(game, round_) if snapshot.thread_url(page.thread)):
-        why = f"copy as of {game.setup.when(page.as_of)}" if page.as_of else "no dated copy"
+        as_of = page.as_of and game.setup.when(page.as_of)
+        why = f"sure up to {as_of}, a little before it was loaded, as forums can lag" if as_of else "no dated copy"
         why = why if page.stored else "not stored yet"
         if close and game.now < close + cache:
             why += f"; save it after {game.setup.when(close + cache)}, when the forum's cache has expired"

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from textwrap import shorten
 
+from engine.evidence.copies import pasted_id
+from engine.game import Game
 from engine.memo import digest
 from engine.remedies import GmMessage
+from engine.rules.table_schema import REALMS
 from engine.turns.struck_lines import shows_strike_through
-from grammar.inflection import counted
+from grammar.inflection import counted, listed
 from grammar.markup.copied_quotes import has_quote
 from thread_reader import remedies
 from thread_reader.errors import UserError
@@ -21,7 +24,6 @@ from thread_reader.game_folder import GameFolder
 from thread_reader.importing.copied_page import EDIT_MARKER, dates_of
 from thread_reader.store.captures import store_page
 from thread_reader.store.copies import CopyOrigin, next_batch
-from thread_reader.store.evidence import PASTED_PREFIX
 from thread_reader.store.pastes import Paste, load_pastes, withdraw_paste
 
 _QUOTABLE = 200
@@ -58,13 +60,11 @@ def store_paste(
     text: str,
     seen_at: datetime | None,
     batch: int | None = None,
-) -> bool:
-    """Stores a pasted post, and returns whether this text of it was new."""
+) -> None:
     refuse_saved_page(text)
     now = seen_at or folder.clock()
-    post_id = PASTED_PREFIX + digest(author.casefold(), int(posted_at.timestamp()) // 60)[:10]
     quotable = _earlier_texts(folder, posted_at) if has_quote(text) else ()
-    post = Post(post_id, author, None, posted_at, as_html(text, quotable))
+    post = Post(pasted_id(author, posted_at), author, None, posted_at, as_html(text, quotable))
     if marker := EDIT_MARKER.search(text):
         clock = Clock(now, zone=folder.config.zone, date_order=folder.config.game.date_order)
         post = with_edit_marker(post, marker[0].strip(), dates_of(marker[0], clock))
@@ -72,7 +72,20 @@ def store_paste(
     with folder.database.writing() as connection:
         origin = CopyOrigin(batch=batch or next_batch(connection), brought_at=folder.clock())
         page = Page("pasted", thread, 1, 1, [post], whole=False)
-        return store_page(connection, thread, page, capture, origin=origin) > 0
+        store_page(connection, thread, page, capture, origin=origin)
+
+
+def stored_ids(game: Game) -> set[str]:
+    """Returns the id that each stored post would have if it were pasted."""
+    return {pasted_id(version.author, version.posted_at) for post in game.histories for version, _ in post.seen}
+
+
+def _is_expected(author: str, game: Game) -> bool:
+    """Whether a member has posted before, or the GM has named them as a GM or a player."""
+    setup = game.setup
+    named = [*setup.gms, *setup.players, *(ruling.value for ruling in setup.rulings if ruling.kind == "hand-over")]
+    named += [str(row["player"]) for sheet in setup.sheets if sheet.table == REALMS for row in sheet.rows]
+    return game.members.has_posted(author) or author.casefold() in map(str.casefold, named)
 
 
 def store_pastes(folder: GameFolder, thread: str, posts: Sequence[PastedPost], seen_at: datetime | None) -> list[str]:
@@ -84,12 +97,17 @@ def store_pastes(folder: GameFolder, thread: str, posts: Sequence[PastedPost], s
             "Nothing was stored; put the later one a minute later."
         )
     game, batch = folder.snapshot().game, folder.database.read(next_batch)
-    strangers = sorted({post.author for post in posts if game.histories and not game.members.has_posted(post.author)})
-    new = sum(store_paste(folder, thread, post.author, post.posted_at, post.text, seen_at, batch) for post in posts)
+    strangers = sorted({post.author for post in posts if game.histories and not _is_expected(post.author, game)})
+    new = len({pasted_id(post.author, post.posted_at) for post in posts} - stored_ids(game))
+    for post in posts:
+        store_paste(folder, thread, post.author, post.posted_at, post.text, seen_at, batch)
     rounds = [r.number for r in folder.snapshot().game.rounds if any(r.includes(post.posted_at) for post in posts)]
+    stored = [counted(new, "new post")] if new else []
+    stored += [f"a further copy of {counted(len(posts) - new, 'known post')}"] if new < len(posts) else []
+    when = f"round{'s' * (len(rounds) > 1)} {listed(map(str, rounds))}" if rounds else "no known round"
     lines: list[str] = [
-        f"Stored {counted(len(posts), 'post')}, {new} of them new or changed.",
-        f"By the time of posting, that is round {' and '.join(map(str, rounds)) or 'unknown'}.",
+        f"Stored {', and '.join(stored)}.",
+        f"By the time of posting, {'they are' if posts[1:] else 'it is'} in {when}.",
     ]
     if strangers:
         lines.append(

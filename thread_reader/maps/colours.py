@@ -38,9 +38,10 @@ def _load(folder: GameFolder) -> dict[str, dict[str, int | str]]:
 
 
 def _names(view: MapView, value: str) -> list[str]:
-    """Returns the names by which a value is remembered. A realm has two, so that it may change either."""
+    """Returns the names by which a value is remembered. A realm's are its player's and all that it has had."""
     player = view.players.get(value) if view.theme.palette == "owner" else None
-    return [bare_name(value), *([f"@{player}"] if player else [])]
+    former = [name for name, whose in view.former_names.items() if whose == player]
+    return [bare_name(value), *former, *([f"@{player}"] if player else [])]
 
 
 def _tags(values: list[str]) -> dict[str, str]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from engine.findings import Verdict
 from engine.rulings import Ruling, line_key
+from reports.gm.rulings import verdict_words
 from reports.wording import true_label
 from thread_reader.game_folder import Snapshot
 
@@ -16,8 +18,9 @@ def _results(snapshot: Snapshot, number: int) -> dict[tuple[str, object, int], t
         for turn in snapshot.judged(number).turns:
             lines = [(action.entry.post.id, action.entry.action.place.line) for action in turn.actions]
             for index, action in enumerate(turn.actions):
-                verdict = action.verdict.replace("gm-decides", "yours to decide").replace("-", " ")
-                total = "" if action.roll.total is None else f" with {action.roll.total}"
+                verdict = verdict_words(action.verdict)
+                is_waiting = action.verdict is Verdict.PENDING
+                total = "" if action.roll.total is None or is_waiting else f" with {action.roll.total}"
                 key = turn.player, lines[index], lines[:index].count(lines[index])
                 results[key] = action.entry.number, verdict + total
     return results

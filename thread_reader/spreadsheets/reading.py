@@ -172,7 +172,8 @@ class TableReader:
                 fault = f"{where} gives {column.name} as “{squeezed(text)}”; {error}."
             if fault:
                 if column.strict and column.type != "text":
-                    raise UserError(fault)
+                    first = next(filter(None, layout.lines[record.line]), "")
+                    raise UserError(f"{fault} That row begins “{squeezed(first)}”.")
                 read.warnings.append(f"{fault} The cell was not used.")
         return cells
 

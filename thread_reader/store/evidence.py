@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from engine.evidence.copies import PageCopy, Revision, Text, Version
+from engine.evidence.copies import PASTED_PREFIX, PageCopy, Revision, Text, Version
 from thread_reader.forums import singlefile
 from thread_reader.forums.addresses import current_name
 from thread_reader.forums.markup import body_if_readable
@@ -17,16 +17,19 @@ from thread_reader.store.schema import captures, copies, pages, sightings
 
 # Members' pages are not cached; this only allows for the time that a request takes.
 _MEMBER_CACHE = timedelta(minutes=1)
-PASTED_PREFIX = "paste-"
 
 
 @dataclass(frozen=True)
 class StoredEvidence:
-    """The evidence as it is stored. `forums` names each thread's forum software."""
+    """The evidence as it is stored. `forums` names each thread's forum software.
+
+    `forum_ids` gives, by the id of a pasted post, the forum's own id for it, once a page has shown that.
+    """
 
     copies: list[PageCopy]
     revisions: dict[str, list[Revision]]
     forums: dict[str, str]
+    forum_ids: dict[str, str]
 
 
 def _author_and_minute(row: Row[Any]) -> tuple[str, datetime]:
@@ -101,4 +104,5 @@ def load_evidence(connection: Connection, guest_cache: timedelta) -> StoredEvide
         [_page_copy(page, seen[page.id], captured[page.id], versions, guest_cache) for page in in_use],
         dict(revisions),
         {current_name(page.thread): page.forum for page in in_use if page.route != "paste"},
+        {row.post: versions[row.id].post for row in rows if versions[row.id].post != row.post},
     )

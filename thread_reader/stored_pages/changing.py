@@ -1,8 +1,8 @@
 """Gives stored copies a time, withdraws it, takes them back and puts them back. Each function says what changed."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import Connection
@@ -155,3 +155,33 @@ def put_back(folder: GameFolder, choice: CopySelection) -> list[str]:
         return f"Put back {_label(copies)}."
 
     return _change(folder, choice, lambda copy: copy.taken_back, apply, "in use already")
+
+
+def _given_time(copy: StoredCopy) -> datetime | None:
+    """Returns the time that a copy was given. Those of polls are not the GM's to give."""
+    return copy.at if copy.dated and copy.route != "poll" else None
+
+
+def _state(copy: StoredCopy) -> tuple[bool, datetime | None]:
+    return copy.taken_back, _given_time(copy)
+
+
+def changes_between(
+    before: Mapping[int, StoredCopy], after: Mapping[int, StoredCopy]
+) -> list[tuple[StoredCopy, StoredCopy]]:
+    """Returns each copy that the GM has changed, as it was and as it is. A new one was as good as taken back."""
+    own = (copy for copy in after.values() if copy.batch or copy.number in before)
+    pairs = ((before.get(copy.number) or replace(copy, taken_back=True), copy) for copy in own)
+    return [(was, now) for was, now in pairs if _state(was) != _state(now)]
+
+
+def revert(folder: GameFolder, changes: Sequence[tuple[StoredCopy, StoredCopy]]) -> None:
+    """Undoes what `changes_between` gave, unless one of those copies has changed again."""
+    with folder.database.writing() as connection:
+        today = {copy.number: _state(copy) for copy in load_copies(connection)}
+        if any(today.get(now.number) != _state(now) for _, now in changes):
+            raise UserError("Those pages have changed again since, so they stay as they are; ", SEE_STORED_PAGES, ".")
+        for was, now in changes:
+            if _given_time(was) != _given_time(now):
+                _retime(connection, folder, now, _given_time(was))
+            set_taken_back(connection, [now.number], was.taken_back)

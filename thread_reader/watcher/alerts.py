@@ -13,7 +13,7 @@ from thread_reader.game_folder import Snapshot
 from thread_reader.importing.pages_needed import round_pages, watched_rounds
 from thread_reader.messages.addresses import open_address
 from thread_reader.store.notes import NoteStore
-from thread_reader.watcher.schedule import closes
+from thread_reader.watcher.schedule import closes, round_closes
 
 _LONG_FAULT = timedelta(hours=6)
 _REMINDER = timedelta(hours=3)
@@ -48,16 +48,20 @@ def about_polling(snapshot: Snapshot, notes: NoteStore) -> Iterator[Alert]:
     fault, failing = notes.get(LAST_FAULT), notes.get(FAILING_SINCE)
     if fault and failing and (notes.get(BLOCKED) or game.now - failing.at >= _LONG_FAULT):
         yield Alert(
-            f"blocked {failing.at}", f"Polling has not worked since {game.setup.when(failing.at)}. {fault.text}"
+            f"blocked {failing.at}", f"The forum has not been read since {game.setup.when(failing.at)}. {fault.text}"
         )
     for number, close in closes(snapshot) if fault or not snapshot.config.polls else ():
         round_ = next((round_ for round_ in game.rounds if round_.number == number), None)
         covered = round_ is not None and all(page.is_fresh(close) for page in round_pages(game, round_))
         if abs(game.now - close) <= _REMINDER and not covered:
             after = game.setup.when(close + snapshot.config.guest_cache)
-            text = (
-                f"Round {number} closes {game.setup.when(close)}, and polling is not working. "
-                f"Save its pages before the close, and again soon after {after}: run `thread-reader checklist`."
+            is_own = close != round_closes(snapshot).get(number)
+            what = f"A player's own deadline in round {number} is" if is_own else f"Round {number} closes"
+            text = GmMessage(
+                f"{what} {game.setup.when(close)}, and Thread Reader is not reading the forum. "
+                f"Save its pages before then, and again soon after {after}; ",
+                remedies.CHECKLIST,
+                " lists them.",
             )
             yield Alert(f"reminder {close}", text)
 

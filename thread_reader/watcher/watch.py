@@ -123,7 +123,7 @@ class Watcher:
         if last is None:
             return
         missed = [number for number, at in closes(snapshot) if last.at < at + snapshot.config.guest_cache and at <= now]
-        text = f"Nothing was polled from {when(last.at)} to {when(now)}."
+        text = f"The forum was not read from {when(last.at)} to {when(now)}."
         text += "".join(
             f" The close of round {number} fell in that gap, so a silent edit around it cannot be dated."
             for number in missed
@@ -138,15 +138,16 @@ class Watcher:
             raise _StoppedError
 
     def _poll(self) -> None:
+        trouble: str
         try:
             if (polled := self._polls.run(self.folder, self._before_page)) is None:
                 return
         except UserError as error:
-            trouble, new = str(error), 0
+            trouble, new = error.message, 0
         else:
             trouble, new = AS_GUEST if polled.as_guest else "", polled.new_versions
         if trouble != self._poll_trouble:
-            self.log(trouble or "Polling works.")
+            self.log(trouble or "The forum can be read.")
         self._poll_trouble = trouble
         if new:
             self.log(f"{new} new or changed posts.")

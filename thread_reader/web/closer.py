@@ -1,5 +1,6 @@
 """The closer: its preview, the GM's own text, copying it out, and finalizing the round."""
 
+import re
 from hashlib import sha256
 
 from flask import Blueprint, render_template, request
@@ -30,7 +31,7 @@ def closer(number: int) -> str:
     snapshot, frame = desk().snapshot, _FRAMES.get(request.args.get("as", ""), "closer")
     own = closers.narration(snapshot, number, frame)
     bbcode, html = (
-        {section.id: section.text for section in closers.closer_sections(snapshot, number, form, frame)}
+        {section.id: _without_codes(section.text) for section in closers.closer_sections(snapshot, number, form, frame)}
         for form in ("bbcode", "html")
     )
     undecided, refusal = [], None
@@ -45,7 +46,7 @@ def closer(number: int) -> str:
         sections=list(sections_with_boxes(snapshot, own, frame)),
         bbcode=bbcode,
         html=html,
-        parts=closers.closer_parts(snapshot, number, frame),
+        parts=list(map(_without_codes, closers.closer_parts(snapshot, number, frame))),
         warnings=closers.closer_warnings(snapshot, number, frame),
         own=own,
         results=_results_digest(snapshot, number),
@@ -53,6 +54,11 @@ def closer(number: int) -> str:
         undecided=undecided,
         refusal=refusal,
     )
+
+
+def _without_codes(post: str) -> str:
+    """Returns a post without the codes of its gaps, which only commands ask for."""
+    return re.sub(r"(«GM: [^»]*) \([A-Z]+\)»", r"\1»", post)
 
 
 def _stored(number: int, key: str) -> str:

@@ -108,10 +108,17 @@ def failed(*lines: str, to: str | None = None) -> Response:
     return redirect_with(Feedback(list(lines), failed=True, field=g.get("field_at_fault")), to)
 
 
-def ruled(*rulings: Ruling, more: Iterable[str] = (), to: str | None = None) -> Response:
-    """Like `done`, and shows the rulings, the results that they change, any `more` lines and a button to undo."""
+def ruled(
+    *rulings: Ruling, more: Iterable[str] = (), to: str | None = None, undo: Callable[[], object] | None = None
+) -> Response:
+    """Like `done`, and shows the rulings, the results that they change, any `more` lines and a button to undo.
+
+    A form that changes more than rulings gives an `undo` for all of it.
+    """
     after = desk().snapshot
     lines = [f"Ruling {ruling.id}: {ruling_text(ruling, after.game.setup)}" for ruling in rulings]
     lines += [line for ruling in rulings for line in as_understood(after, ruling)]
     lines += [*changed_results(g.get("before", after), after, rulings), *more]
+    if undo:
+        return done(*lines, to=to, undo=undo)
     return redirect_with(Feedback(lines or ["Nothing has changed."], rulings=[ruling.id for ruling in rulings]), to)

@@ -27,7 +27,7 @@ from thread_reader.web.ledger import offer_sheet
 from thread_reader.web.pastes import take_paste
 from thread_reader.web.progress import own_folder, slow_work
 from thread_reader.web.settings import change_threads, thread_at
-from thread_reader.web.stored_pages import copies_in_use, undo_since
+from thread_reader.web.stored_pages import stored_copies, undo_since
 
 pages = Blueprint("inbox", __name__)
 
@@ -106,7 +106,7 @@ def store_uploads(files: Uploads, *first: str) -> Response:
     """Stores whatever a form has brought, and leads on to what must be asked about it, or to the round."""
     if not (first or files.pages or files.sheets or text("post")):
         raise UsageError("Choose some files, or paste a post.")
-    before, seen_at, asks = copies_in_use(), _seen_at(), {}
+    before, seen_at, asks = stored_copies(), _seen_at(), {}
     pasted, confirming = take_paste() if text("post") else ([], None)
     outcome = _store_pages(files.pages, seen_at) if files.pages else _Outcome()
     outcome.lines = [*first, *outcome.lines, *pasted]
@@ -188,9 +188,10 @@ def sort_threads() -> Response:
         return _answer(_Outcome(left_out), None, url_for("inbox.inbox"))
     game = {"name": text("name"), "gms": names_in(text("gms"))} if "gms" in request.form else {}
     change_threads(_in_order(added), lambda document: document["game"].update(game))
+    before = stored_copies()
     outcome = _store_pages([saved for thread, _ in added for saved in thread.files], seen_at)
     outcome.lines += [f"{saved.name} does not fit that address; check it under Settings." for saved in outcome.unsorted]
     outcome.failed |= bool(outcome.unsorted)
     outcome.lines += [f"Added as the {table.role} thread: {table.url}" for _, table in added] + left_out
-    # The pages of a thread that is not listed do not count, so this undoes them too.
-    return _answer(outcome, g.restore_config)
+    steps = g.restore_config, undo_since(before)
+    return _answer(outcome, lambda: [step() for step in steps if step])

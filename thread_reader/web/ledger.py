@@ -113,9 +113,13 @@ def set_value(number: int) -> Response:
     value = None if text("how") == "clear" else text("value") or None
     new = ticked("new") or not text("row")
     maker = ruling_maker(number, "Entered at the desk.")
-    made = maker.ledger(text("table"), key, text("column"), value, ticked("after"), new)
-    late = f"That counts from round {number + 1} on, and changes no verdict of round {number}."
-    return ruled(made, more=[late] if ticked("after") else [])
+    after = ticked("after") and text("how") != "opens"
+    made = maker.ledger(text("table"), key, text("column"), value, after, new)
+    more = [f"That counts from round {number + 1} on, and changes no verdict of round {number}."] if after else []
+    player = str(made.terms["value"])
+    if (realm := maker.game.ledger_at(number).realm_name(player)) != player:
+        more.insert(0, f"{realm} is {player}'s realm.")
+    return ruled(made, more=more)
 
 
 @pages.post("/round/<int:number>/ledger/rename")

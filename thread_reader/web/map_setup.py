@@ -11,9 +11,10 @@ from werkzeug import Response
 from engine.ledger.borders import Pair, border_kinds
 from grammar.inflection import counted
 from thread_reader.errors import UsageError
+from thread_reader.rulings import undo as undo_ruling
 from thread_reader.store.maps import load_draft, load_picture, load_stored_map
 from thread_reader.web.desk import desk
-from thread_reader.web.forms import about, done, prefixed, ruled, ruling_maker, text, whole_number
+from thread_reader.web.forms import about, done, gm, prefixed, ruled, ruling_maker, text, whole_number
 
 if TYPE_CHECKING:
     from thread_reader.maps.borders import GameBorders
@@ -139,10 +140,16 @@ def colours() -> Response:
 def _settled(borders: "GameBorders", kinds: Mapping[Pair, str | None]) -> Response:
     from thread_reader.maps.borders import restore_answers, settled_text
 
-    undo = partial(restore_answers, desk().folder, borders.survey)
+    earlier = borders.survey
     rulings = borders.settle(kinds, lambda number: ruling_maker(number, "Corrected on the map."))
     said = settled_text(kinds, borders.pack) if kinds else "Nothing was left to settle."
-    return ruled(*rulings, more=[said]) if rulings else done(said, undo=undo)
+
+    def undo() -> None:
+        for ruling in reversed(rulings):
+            undo_ruling(desk().folder, ruling.id, gm())
+        restore_answers(desk().folder, earlier)
+
+    return ruled(*rulings, more=[said], undo=undo)
 
 
 @pages.post("/border")

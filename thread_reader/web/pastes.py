@@ -6,12 +6,14 @@ from dataclasses import replace
 from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
+from engine.evidence.copies import pasted_id
 from thread_reader.errors import UsageError, UserError
 from thread_reader.importing.copied_page import GuessedPost, posts_in_copy
 from thread_reader.importing.paste import (
     PastedPost,
     refuse_saved_page,
     store_pastes,
+    stored_ids,
     strike_warnings,
     take_back_paste,
     thread_for_paste,
@@ -19,7 +21,7 @@ from thread_reader.importing.paste import (
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import about, done, prefixed, text, ticked, whole_number
 from thread_reader.web.progress import own_folder, slow_work
-from thread_reader.web.stored_pages import copies_in_use, undo_since
+from thread_reader.web.stored_pages import stored_copies, undo_since
 
 pages = Blueprint("pastes", __name__)
 
@@ -76,10 +78,12 @@ def found() -> str:
     if len(posts) > MAX_POSTS:
         raise UserError(f"That holds more than the limit of {MAX_POSTS} posts; paste one page at a time.")
     is_split = len(posts) > bool(given["author"]) and "whole" not in request.args
+    stored = stored_ids(snapshot.game) if is_split else set()
     return render_template(
         "pasted.html",
         posts=posts if is_split else [GuessedPost(None, None, given["post"])],
         is_split=is_split,
+        known=[bool(p.author and p.posted_at and pasted_id(p.author, p.posted_at) in stored) for p in posts],
         given=given,
         zone=folder.config.zone,
         members=sorted({*map(snapshot.game.author, snapshot.game.histories), *folder.config.game.gms}),
@@ -103,7 +107,7 @@ def _confirmed_posts() -> list[PastedPost]:
 
 @pages.post("/pages/pasted")
 def confirm() -> Response:
-    given, before = _copied(text("key")), copies_in_use()
+    given, before = _copied(text("key")), stored_copies()
     if not (posts := _confirmed_posts()):
         raise UsageError("Every post is left out, so nothing was stored.")
     lines = _store(posts, given)
@@ -112,5 +116,6 @@ def confirm() -> Response:
 
 @pages.post("/pages/unpaste")
 def unpaste() -> Response:
+    before = stored_copies()
     line = take_back_paste(desk().folder, whole_number("paste", "The post") or 0)
-    return done(f"Took back {line}. “Stored pages” can put it back.")
+    return done(f"Took back {line}. “Stored pages” can put it back.", undo=undo_since(before))

@@ -4,7 +4,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from reports.gm.edits import edit_report
-from reports.gm.rulings import rulings_of
+from reports.gm.rulings import rulings_of, verdict_words
 from reports.wording import players_named
 from thread_reader.closing.agenda import current_round, discoveries, queue_length, to_decide
 from thread_reader.closing.round_reports import report_data
@@ -20,6 +20,7 @@ from thread_reader.web.forms import ruled, ruling_maker
 
 pages = Blueprint("queue", __name__)
 pages.add_app_template_filter(players_named)
+pages.add_app_template_filter(verdict_words)
 
 
 @pages.get("/")
@@ -67,5 +68,6 @@ def round_(number: int) -> str:
         close=round_closes(snapshot).get(number),
         status=watcher_status(desk().folder, snapshot),
         watcher=watcher and watcher.health(),
+        has_pastes=any(post.latest.is_pasted for post in snapshot.game.posts_in(found)),
         missing=[(page, snapshot.page_url(page.thread, page.number)) for page in missing],
     )

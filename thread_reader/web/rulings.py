@@ -123,7 +123,9 @@ def answer(number: int) -> Response:
 def roll(number: int) -> Response:
     """Makes all the rolls, or one by one: those whose dice are typed in, and if asked all that are left."""
     if not ticked("one_by_one"):
-        return ruled(*ruling_maker(number, ROLLED).roll_all())
+        if not (made := ruling_maker(number, ROLLED).roll_all()):
+            raise UserError("Nothing was rolled: those rolls were made already, perhaps in another tab. They stand.")
+        return ruled(*made)
     typed, rolled = ruling_maker(number, TYPED), ruling_maker(number, ROLLED)
     codes = prefixed("dice:")
     given = {

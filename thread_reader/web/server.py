@@ -9,6 +9,7 @@ from pathlib import Path
 
 from waitress.server import BaseWSGIServer, create_server
 
+from engine.remedies import for_desk
 from thread_reader.errors import UserError
 from thread_reader.sharing.team import LINK_TERMS, Team
 from thread_reader.watcher.running import BackgroundWatcher
@@ -57,7 +58,7 @@ def serve(
 ) -> None:
     """Runs until interrupted. `share` is the address of the tunnel or proxy through which others reach the desk."""
     team = None if share is None else Team(config_path, share)
-    watcher = BackgroundWatcher(config_path, log) if watch else None
+    watcher = BackgroundWatcher(config_path, lambda text: log(for_desk(text))) if watch else None
     # A proxy knows one port, so a shared desk does not move to a free one.
     server = listening(Desk(config_path, watcher, team=team), USUAL_PORT if team and port is None else port)
     address = f"http://127.0.0.1:{server.getsockname()[1]}/"

@@ -1,5 +1,6 @@
 """A turn: the post beside its reading. Also the posts in which nothing was read."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +16,8 @@ from engine.rulings import Anchor, Ruling, line_key
 from engine.turns.apply_rulings import finding_key, ways_to_settle
 from engine.turns.turn import Entry, TurnPost
 from engine.verdicts.results import JudgedTurn
-from grammar.reading import Role
+from grammar.reading import Passage, Role
+from reports.fronts import fronts_data
 from reports.gm.rules import gives_text, needs_text
 from reports.gm.rulings import rulings_of
 from reports.gm.summary import turn_data
@@ -38,10 +40,14 @@ class LinePart:
 def _lines(post: TurnPost, turn: JudgedTurn) -> list[list[LinePart]]:
     entries = [action.entry for action in turn.actions if action.entry.post.id == post.id]
     passages = sorted(post.reading.passages, key=lambda passage: (passage.place.line, passage.place.start))
-    return [
-        [LinePart(p.text, p.role, [entry.number for entry in entries if entry.action.place == p.place]) for p in line]
-        for _, line in groupby(passages, lambda passage: passage.place.line)
-    ]
+
+    def part(passage: Passage) -> LinePart:
+        numbers = [entry.number for entry in entries if entry.action.place == passage.place]
+        # The badge gives the action's number, so the player's own is left out where it is the same.
+        text = re.sub(rf"^{numbers[0]}[.)]\s+", "", passage.text) if numbers else passage.text
+        return LinePart(text, passage.role, numbers)
+
+    return [list(map(part, line)) for _, line in groupby(passages, lambda passage: passage.place.line)]
 
 
 def _correction(entry: Entry, turn: JudgedTurn) -> Ruling | None:
@@ -97,6 +103,7 @@ def turn(number: int) -> Response | str:
         "turn.html",
         player=judged.player,
         turn=data,
+        fronts=fronts_data(lookup.judged),
         closed=judged.turn.closed,
         attribute_names=judged.turn.pack.attribute_names,
         rules=[action.entry.rule for action in judged.actions],

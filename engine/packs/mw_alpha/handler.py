@@ -227,7 +227,9 @@ class MwAlphaHandler(ActionHandler):
 
     def require_explored(self) -> None:
         unexplored = self.place.is_one_of("kind", "unexplored")
-        listed = self.opening.has(self.place) and self.holdings.tracks("owner")
+        owner = self.place.facts.get("owner")
+        is_held = owner is not None and bool(owner.value) and owner.source.by_gm
+        listed = is_held or (self.opening.has(self.place) and self.holdings.tracks("owner"))
         explored, fact = (
             True if unexplored is None and listed else negated(unexplored),
             self.described(self.place, "kind"),

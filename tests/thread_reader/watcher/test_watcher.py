@@ -104,7 +104,7 @@ def test_sleep_is_caught_up_and_the_gap_reported(live, forum, inbox):
     assert not watcher_status(live.folder, live.folder.snapshot())["rounds"][0]["covered"]
     run.wait(hours=1)
     assert len(alerts(inbox)) == 1 and "The close of round 1 fell in that gap" in alerts(inbox)[0]
-    assert "Nothing was polled from Tue 7 Jan" in cli("status", cwd=live.home).stdout
+    assert "The forum was not read from Tue 7 Jan" in cli("status", cwd=live.home).stdout
 
 
 def test_a_blocked_watcher_says_so_once_and_reminds_before_the_close(live, forum, inbox):

@@ -117,7 +117,16 @@
   }
 
   if (said) {
-    const makeRoom = () => document.documentElement.style.setProperty("--said", `${said.offsetHeight}px`);
+    const covered = () => (said.matches(".passed") ? 0 : said.offsetHeight);
+    const makeRoom = () => document.documentElement.style.setProperty("--said", `${covered()}px`);
+    // Once the GM scrolls on, a success stays at the top of the page, where it covers nothing.
+    for (const type of said.matches(".failed") ? [] : ["wheel", "touchmove"]) {
+      addEventListener(type, ({ target }) => {
+        if (said.contains(target)) return;
+        said.classList.add("passed");
+        makeRoom();
+      });
+    }
     makeRoom();
     new ResizeObserver(makeRoom).observe(said);
   }

@@ -1,0 +1,65 @@
+import io
+
+import pytest
+
+from tests.support.desk import Tab
+from tests.support.forum import ACTIONS
+from tests.support.games import UNIT, turn
+from thread_reader.importing.paste import PastedPost, store_pastes
+from thread_reader.web.app import create_app
+from thread_reader.web.desk import Desk
+
+SIX = turn(*[UNIT] * 5, "[Ind] Hoard treasure")
+
+
+@pytest.fixture
+def tab(table, forum):
+    table.open(1)
+    table.save()
+    forum.wait(hours=1)
+    return Tab(create_app(Desk(table.home / "config.toml", clock=lambda: forum.now)))
+
+
+def paste(table, forum, author):
+    at = forum.threads[ACTIONS][-1].at
+    return " ".join(store_pastes(table.folder, str(ACTIONS), [PastedPost(author, at, SIX)], None))
+
+
+def test_rulings_on_a_pasted_post_hold_when_its_page_comes_in(table, forum, tab):
+    forum.post("Ann", SIX)
+    assert "Stored 1 new post." in paste(table, forum, "Ann")
+    assert "nothing is struck out in Ann's orders" in tab.open().press("Nothing is struck out").text(".said")
+    tab.press("Allow it")
+    pasted = [action["verdict"] for action in table.turn()["actions"]]
+    table.save()
+    assert [action["verdict"] for action in table.turn()["actions"]] == pasted and "invalid" not in pasted
+    assert "Stored a further copy of 1 known post." in paste(table, forum, "Ann")
+
+
+def test_a_first_post_is_doubted_only_if_the_gm_has_not_named_its_author(table, forum, tab):
+    forum.post("Ann", turn(UNIT))
+    table.save()
+    tab.open("/round/1/turn?player=Ann").press("Hand it over", member="Newt", unseen="on")
+    forum.wait(hours=1)
+    assert "No earlier post" not in paste(table, forum, "Newt")
+    assert "No earlier post is by Nwet" in paste(table, forum, "Nwet")
+
+
+def test_undoing_a_new_thread_takes_its_pages_back(table, forum, tab):
+    page = forum.page(ACTIONS, 1).replace(f"?{ACTIONS}", "?73").replace(f"t={ACTIONS}", "t=73")
+    tab.open("/pages").press("Bring them in", files=(io.BytesIO(page.encode()), "other.html"))
+    tab.press("Go on", typed={"role:0": "actions"}).press("Undo")
+    assert "taken back" in tab.open("/pages/stored").text(".mark")
+
+
+def test_taking_a_page_back_is_undone_from_the_answer(table, tab):
+    tab.open("/pages/stored").press("Take it back")
+    assert not table.folder.snapshot().game.histories
+    tab.press("Undo")
+    assert table.folder.snapshot().game.histories
+
+
+def test_refused_cells_can_be_corrected_where_they_are_refused(tab):
+    tab.open("/round/1/ledger").press("Preview the changes", cells="Player\tMilitary\nAnn\t55")
+    assert "That row begins “Ann”" in tab.text(".error") and "55" in tab.text("textarea")
+    assert "Store the sheet" in tab.press("Try these cells", cells="Player\tMilitary\nAnn\t5").text()
