@@ -290,6 +290,7 @@ class Remarks(Order):
     hides_rerolls: bool = False
     is_first_ruler: bool = False
     has_succession: bool = False
+    abdication: str | None = None
     heir_name: str | None = None
     heir_is_child: bool = False
     heir_is_unrelated: bool = False

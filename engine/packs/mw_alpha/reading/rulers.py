@@ -7,6 +7,7 @@ from itertools import pairwise, takewhile
 from engine.packs.mw_alpha.orders import Succession
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import has_kind, lexicon
+from grammar.lines.abdication import announced_abdication
 from grammar.reading import Reading, Role
 
 _WORD = r"(?!(?:Next|Round|Turn|Rolls?|Rolled|Stats|Scores|See|TB[AD])\b)(?=[^\W\d_a-z])[^\W\d_](?:[^\W\d_]|['’-])*+"
@@ -24,12 +25,6 @@ _HEIR_NAMES = tuple(
     )
 )
 _RULER_IN_HEADING = re.compile(rf"(?:^|\b(?:under|ruled by|led by) ){_NAME} *(?:[(,:|–—-]|$)")
-_LEAVES = re.compile(
-    r"(?i)\b(?:abdicates|(?:will|shall|i) (?:abdicate|step down)|(?:is|am) (?:abdicating|stepping down)|steps down"
-    r"|retires in favou?r|(?:is|will be) succeeded by|(?:crown|throne) (?:passes|will pass) to"
-    r"|(?:passes|hands|leaves) the (?:crown|throne) to|(?:takes?|ascends?|inherits?) the throne next"
-    r"|new ruler (?:from )?next|(?:heir|successor):(?:\D+\d+){5})\b"
-)
 _LATER = re.compile(
     r"(?i)\b(?:next (?:round|turn|ruler)|end of (?:the |this )?(?:round|turn)|abdicat|steps down|retir)"
 )
@@ -72,11 +67,10 @@ def ruler_beside_scores(reading: Reading, vocabulary: Vocabulary) -> str | None:
 
 def read_succession(reading: Reading) -> Succession:
     lines = _lines(reading)
-    start = next((at for at, line in enumerate(lines) if _OF_HEIR.search(line) or _LEAVES.search(line)), len(lines))
-    about = "\n".join(lines[start : start + _HEIR_LINES])
-    sentences = (sentence for each in reading.passages for sentence in re.split(r"(?<=[.!?]) ", each.text))
+    starts = (at for at, line in enumerate(lines) if _OF_HEIR.search(line) or announced_abdication([line]))
+    about = "\n".join(lines[next(starts, len(lines)) :][:_HEIR_LINES])
     return Succession(
-        announcement=next((sentence for sentence in sentences if _LEAVES.search(sentence)), None),
+        announcement=announced_abdication(passage.text for passage in reading.passages),
         is_later=bool(_LATER.search(about)),
         is_unrelated=any("unrelated" in passage.text.casefold() for passage in reading.passages),
         includes_growth=False if _BEFORE_GROWTH.search(about) else True if _AFTER_GROWTH.search(about) else None,

@@ -124,19 +124,32 @@ def _with_increases(state: State, judged: JudgedTurn, heir: Scores) -> Scores:
     return grown if passes else heir
 
 
+def _steps_down(state: State, judged: JudgedTurn) -> bool:
+    """Returns whether the realm has another ruler from next round. Where only its story says so, the GM is asked."""
+    turn, said = judged.turn, state.views[judged.player].remarks.abdication
+    if turn.ruler_steps_down or turn.realm.newly_crowned or not said:
+        return turn.ruler_steps_down
+    question = f"{judged.name} writes “{said}” Does it have another ruler from next round?"
+    return bool(state.gm_requests.confirm(("steps down", judged.player), question))
+
+
 def change_ruler(state: State, judged: JudgedTurn) -> None:
     """Writes a succession in the ledger, if the turn has one."""
     turn, writer, realm = judged.turn, state.writer("the succession"), state.opening.row(REALMS, judged.player)
-    if not (turn.ruler_steps_down or turn.realm.newly_crowned):
+    steps_down = _steps_down(state, judged)
+    if not (steps_down or turn.realm.newly_crowned):
         return
     if realm.flag("regent") is not None:
         writer.set(realm, "regent", None)
     for region in (row for row in regions_of(state.closing, judged.player) if row.flag("stable")):
         # Stability "may last beyond" a reign.
         writer.set(region, "stable", None)
-    if turn.ruler_steps_down:
+    if steps_down:
         heir = next((reading.heir_scores for reading in reversed(turn.readings) if reading.heir_scores), {})
         heir = _with_increases(state, judged, heir)
+        for column in ("ruler", *state.pack.attributes):
+            writer.set(realm, column, None)
+        writer.set(realm, "specials", ())
         writer.set_known(realm, ruler=state.views[judged.player].remarks.heir_name, **heir)
         scores = ", ".join(f"{state.pack.attribute_name(name)} {score}" for name, score in heir.items())
         state.add_news("heir" if heir else "succession", realm=judged.name, scores=scores)

@@ -7,6 +7,7 @@ from engine.packs.norbayne.orders import BattleAccount, Census, Remarks
 from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line
 from engine.packs.norbayne.reading.succession import read_heir_name, read_succession
 from grammar.lexer.vocabulary import Vocabulary
+from grammar.lines.abdication import announced_abdication
 from grammar.reading import Reading, Role
 
 _KINDS = ("land", "underground", "polar")
@@ -107,6 +108,7 @@ def read_remarks(reading: Reading, vocabulary: Vocabulary) -> Remarks:
         hides_rerolls="reroll" in said and "rerolled" not in said,
         is_first_ruler="first-ruler" in said,
         has_succession="succession" in said,
+        abdication=announced_abdication(line.text for line in others),
         heir_name=read_heir_name(others, vocabulary),
         heir_is_child="child" in said - denied,
         heir_is_unrelated="unrelated" in said,
