@@ -6,8 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +18,6 @@ from thread_reader.web.public_site import MAX_DRAFT
 
 _ADDRESS = "https://game.example.org"
 _FLOODERS = 100
-_FLOODERS_PAUSE = 1.0
 
 
 @dataclass(frozen=True)
@@ -60,22 +58,23 @@ class SharedDesk:
 
     @contextmanager
     def flood(self, player: str, draft: str) -> Iterator[None]:
-        """Keeps sending drafts of the greatest length, from more connections than may wait."""
+        """Keeps sending drafts of the greatest length with no pause, from more connections than may wait."""
         story, over = "Our envoys ride north, and we will buy what they find. ", threading.Event()
         longest = (f"{draft}\n" + story * MAX_DRAFT)[:MAX_DRAFT]
 
         def send() -> None:
-            while not over.wait(_FLOODERS_PAUSE):
-                self.check("", player, longest)
+            # The desk is stopped with the last drafts still waiting.
+            with suppress(requests.ConnectionError):
+                while not over.is_set():
+                    self.check("", player, longest)
 
-        with ThreadPoolExecutor(_FLOODERS) as flooders:
-            for _ in range(_FLOODERS):
-                flooders.submit(send)
-            try:
-                time.sleep(2 * _FLOODERS_PAUSE)
-                yield
-            finally:
-                over.set()
+        for _ in range(_FLOODERS):
+            threading.Thread(target=send, daemon=True).start()
+        try:
+            time.sleep(3)
+            yield
+        finally:
+            over.set()
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,9 @@ T = TypeVar("T")
 
 _WAIT_SECONDS = 120
 _NICENESS = 10
+_OUT_OF_TIME = 75
+# How much longer by the clock a job may take, if it sleeps or is stuck where its own process cannot end it.
+_GRACE_SECONDS = 60
 
 
 class BusyError(Exception):
@@ -28,15 +32,34 @@ class WorkerError(Exception):
     """A job went wrong, or its process died."""
 
 
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Ends the process once the block has used that much processor time, so a busy machine fails no honest job."""
+    limit, done = time.process_time() + seconds, threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.02):
+            if time.process_time() > limit:
+                os._exit(_OUT_OF_TIME)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
 def _work(pipe: Connection, make_state: Callable[[], object]) -> None:
     """Runs jobs until the desk has gone."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(100_000)
     state, is_first = make_state(), True
     with suppress(EOFError, OSError):
-        while job := pipe.recv():
+        while True:
+            job, seconds = pipe.recv()
             try:
-                answer: tuple[object, str | None] = job(state), None
+                with _time_limit(seconds):
+                    answer: tuple[object, str | None] = job(state), None
             except Exception:
                 answer = None, traceback.format_exc()
             pipe.send(answer)
@@ -69,7 +92,7 @@ class Worker(Generic[State]):
         finally:
             self._places.release()
 
-    def _pipe(self) -> Connection:
+    def _started(self) -> tuple[BaseProcess, Connection]:
         if self._running is None or not self._running[0].is_alive():
             # A fork would copy the locks that other threads hold.
             context = get_context("spawn")
@@ -77,17 +100,19 @@ class Worker(Generic[State]):
             with theirs:
                 (process := context.Process(target=_work, args=(theirs, self._make_state), daemon=True)).start()
             self._running = process, ours
-        return self._running[1]
+        return self._running
 
     def run(self, job: Callable[[State], T], seconds: float) -> T:
-        """Runs a job, within a `turn`. After `seconds`, ends the process and raises `TimeoutError`."""
-        pipe = self._pipe()
+        """Runs a job, within a `turn`. Raises `TimeoutError` if it needs more `seconds` of processor time."""
+        process, pipe = self._started()
         try:
-            pipe.send(job)
-            reply: tuple[T, str | None] | None = pipe.recv() if pipe.poll(seconds) else None
+            pipe.send((job, seconds))
+            reply: tuple[T, str | None] | None = pipe.recv() if pipe.poll(seconds + _GRACE_SECONDS) else None
         except (EOFError, OSError) as error:
-            self.stop()
-            raise WorkerError("The process has died.") from error
+            process.join()
+            if process.exitcode != _OUT_OF_TIME:
+                raise WorkerError(f"The process ended with status {process.exitcode}.") from error
+            reply = None
         if reply is None:
             self.stop()
             raise TimeoutError

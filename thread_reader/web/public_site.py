@@ -2,6 +2,8 @@
 
 import mimetypes
 import secrets
+import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -20,9 +22,11 @@ T = TypeVar("T")
 pages = Blueprint("public_site", __name__, url_prefix="/public")
 
 MAX_DRAFT = 30_000
-DRAFT_SECONDS = 10.0
-# How many requests may wait for each of the two workers. Each holds one of the server's threads meanwhile.
-PLACES = 64
+DRAFT_SECONDS = 5.0
+REFUSAL_SECONDS = 2.0
+# How many requests may wait: for each of the two workers, and to be refused. Each holds one of the server's threads.
+_PLACES, _REFUSAL_PLACES = 64, 128
+PUBLIC_THREADS = 2 * _PLACES + _REFUSAL_PLACES
 _GAME_SECONDS = 240.0
 _DRAFTS_A_MINUTE = {"browser": 20, "without cookie": 120, "all": 300}
 _RETRY = {"Retry-After": "60"}
@@ -34,8 +38,9 @@ class PublicWork:
     def __init__(self, config_path: Path) -> None:
         from limits import RateLimitItemPerMinute, storage, strategies
 
-        self.files = Worker(partial(PublicGame, config_path), PLACES)
-        self.drafts = Worker(partial(PublicGame, config_path), PLACES)
+        self.files = Worker(partial(PublicGame, config_path), _PLACES)
+        self.drafts = Worker(partial(PublicGame, config_path), _PLACES)
+        self._refusals = threading.Semaphore(_REFUSAL_PLACES)
         self._limiter = strategies.MovingWindowRateLimiter(storage.MemoryStorage())
         self._rates = {name: RateLimitItemPerMinute(count) for name, count in _DRAFTS_A_MINUTE.items()}
 
@@ -44,6 +49,12 @@ class PublicWork:
         own, everyone = self._rates["browser" if visitor else "without cookie"], self._rates["all"]
         has_room = self._limiter.test(everyone, "all")
         return has_room and self._limiter.hit(own, visitor or "") and self._limiter.hit(everyone, "all")
+
+    def delay_refusal(self) -> None:
+        """Waits, if a thread can be spared. A flood that is refused at once comes straight back, and slows the GMs."""
+        if self._refusals.acquire(blocking=False):
+            time.sleep(REFUSAL_SECONDS)
+            self._refusals.release()
 
 
 def _work() -> PublicWork:
@@ -59,6 +70,7 @@ def _ask(worker: Worker[PublicGame], job: Callable[[PublicGame], T], seconds: fl
 
 def _try_later(title: str, message: str, status: int) -> Response:
     """Refuses a request without a worker's help. A draft stays in the page, to be sent again."""
+    _work().delay_refusal()
     kept = {name: text(name) for name in ("player", "draft")} if request.method == "POST" else None
     page = strangers_page(title, message, "Check it again" if kept else None, kept)
     return Response(page, status, _RETRY, "text/html")

@@ -15,13 +15,13 @@ from thread_reader.sharing.team import LINK_TERMS, Team
 from thread_reader.watcher.running import BackgroundWatcher
 from thread_reader.web.app import MAX_UPLOAD, create_app
 from thread_reader.web.desk import Desk
-from thread_reader.web.public_site import PLACES
+from thread_reader.web.public_site import PUBLIC_THREADS
 
 USUAL_PORT = 8642
 # Enough that slow work, and a few tabs that wait for it, leave some free.
 _THREADS = 12
-# A shared desk has threads to spare for all who may wait for its two workers. Windows can watch 512 sockets.
-_SHARED = {"threads": _THREADS + 2 * PLACES, "connection_limit": 480, "url_scheme": "https"}
+# A shared desk has threads to spare for all the strangers who may wait. Windows can watch 512 sockets.
+_SHARED = {"threads": _THREADS + PUBLIC_THREADS, "connection_limit": 480, "url_scheme": "https"}
 
 
 def listening(desk: Desk, port: int | None) -> BaseWSGIServer:

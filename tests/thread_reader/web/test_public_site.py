@@ -1,7 +1,6 @@
 """The players' side of a shared desk: the live site, the draft's form and its limits."""
 
 import os
-import time
 from contextlib import ExitStack
 
 import pytest
@@ -63,7 +62,8 @@ def test_a_draft_is_checked_with_no_account_and_a_refusal_keeps_what_was_typed(a
     assert table.folder.database.path.read_bytes() == stored
 
 
-def test_a_full_queue_or_too_many_drafts_are_refused_at_once_and_the_gms_go_on(app):
+def test_a_full_queue_or_too_many_drafts_are_refused_and_the_gms_go_on(app, monkeypatch):
+    monkeypatch.setattr(public_site, "REFUSAL_SECONDS", 0)
     work, gm, player = app.extensions["public work"], Tab(app), app.test_client()
     gm.client.post(app.extensions["desk"].team.invite("Gm"))
     work.drafts = Worker(dict, places=0)
@@ -80,7 +80,8 @@ def pid(_):
 
 
 def hang(_):
-    time.sleep(600)
+    while True:
+        pass
 
 
 def die(_):
