@@ -25,7 +25,7 @@ _GRACE_SECONDS = 60
 
 
 class BusyError(Exception):
-    """Too many are waiting already."""
+    """Too many are waiting already, or the desk is being stopped."""
 
 
 class WorkerError(Exception):
@@ -110,6 +110,8 @@ class Worker(Generic[State]):
             reply: tuple[T, str | None] | None = pipe.recv() if pipe.poll(seconds + _GRACE_SECONDS) else None
         except (EOFError, OSError) as error:
             process.join()
+            if process.exitcode == -signal.SIGTERM:
+                raise BusyError from error
             if process.exitcode != _OUT_OF_TIME:
                 raise WorkerError(f"The process ended with status {process.exitcode}.") from error
             reply = None
