@@ -21,13 +21,14 @@ _STRANGERS_FORM_BYTES = 400_000
 
 
 def public(view: View) -> View:
-    """Opens a view to everyone. It runs without the desk's lock, so it must not touch the desk's game."""
+    """Opens a view of a shared desk to everyone. It runs without the desk's lock, so it must not touch its game."""
     _PUBLIC_VIEWS.add(view)
     return view
 
 
 def is_public() -> bool:
-    return request.endpoint == "static" or current_app.view_functions.get(request.endpoint or "") in _PUBLIC_VIEWS
+    is_marked = current_app.view_functions.get(request.endpoint or "") in _PUBLIC_VIEWS
+    return request.endpoint == "static" or (is_marked and desk().team is not None)
 
 
 def team() -> Team:
