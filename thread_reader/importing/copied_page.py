@@ -23,6 +23,13 @@ _PANEL = re.compile(
 )
 _BUTTON = re.compile(r"(?i)^(?:share|report|quote|reply(?: with quote)?)$")
 _PANEL_LINES = 12
+# What Invision shows between an author's name and the post's time.
+_ABOVE_THE_TIME = re.compile(
+    r"(?i)(?:\w+ )?members?|moderators?|administrators?|author|popular post|solution|[\d.,]+k?(?: posts?)?"
+)
+# Invision notes an edit after a post's time, and may give that time in two forms.
+_AFTER_THE_TIME = re.compile(r"(?i)^(posted .*?) ?\(edited\)")
+_TIME_TWICE = re.compile(r"(\d{4}-\d\d-\d\d \d\d:\d\d UTC) ?\1")
 
 
 @dataclass(frozen=True)
@@ -49,18 +56,27 @@ def _is_header(line: str, dates: PageDates) -> bool:
     return dates.read(line)[0] is not None or line.lower().startswith("posted ")
 
 
+def _is_around_post(line: str) -> bool:
+    """Returns whether a line above a post's time is empty, a button or a part of the author's panel."""
+    return not line or any((_PANEL.match(line), _BUTTON.match(line), _ABOVE_THE_TIME.fullmatch(line)))
+
+
+def _post_headers(lines: list[str], headers: list[int]) -> list[int]:
+    """Returns the headers of the kind that the forum gives each post, if several are of one: others are story."""
+    for mark in (r"#\d", r"^Posted "):
+        if len(marked := [n for n in headers if re.search(mark, lines[n])]) > 1:
+            return marked
+    return headers
+
+
 def _find_author(lines: list[str], header: int, known: dict[str, str]) -> tuple[str | None, int]:
     """Returns a post's author and the line that names them, which is the header itself or one beside it."""
     for key, name in known.items():
         if re.search(rf"(?<!\w){re.escape(key)}(?!\w)", lines[header].casefold()):
             return name, header
     below = [n for n in range(header + 1, min(header + 4, len(lines))) if lines[n]]
-    above = range(header - 1, max(header - 7, -1), -1)
-    names_above = [
-        n
-        for n in above
-        if lines[n] and not (_PANEL.match(lines[n]) or _BUTTON.match(lines[n])) and not lines[n].isdigit()
-    ]
+    above = range(header - 1, max(header - _PANEL_LINES - 1, -1), -1)
+    names_above = [n for n in above if lines[n].casefold() in known or not _is_around_post(lines[n])]
     near = below[:1] if "#" in lines[header] else [*names_above[:2], *below[:1]]
     for n in near:
         if lines[n].casefold() in known:
@@ -83,16 +99,16 @@ def split_page(
 
     The page's times are in the zone that its footer names. Each edit marker is given that zone, to stand by itself.
     """
-    lines = [" ".join(line.split()) for line in text.split("\n")]
+    lines = [" ".join(line.split()) for line in _TIME_TWICE.sub(r"\1", text).split("\n")]
+    lines = [_AFTER_THE_TIME.sub(r"\1", line) for line in lines]
     last = max((n for n, line in enumerate(lines) if _FOOTER.match(line)), default=len(lines))
     lines, stated = lines[:last], zone_in("".join(lines[last : last + 1]))
     clock, known = Clock(now, zone=stated or zone, date_order=order), {name.casefold(): name for name in names}
     dates = dates_of("", clock, lines)
     headers = [n for n, line in enumerate(lines) if _is_header(line, dates)]
-    numbered = [n for n in headers if re.search(r"#\d", lines[n])]
-    heads = [(n, *_find_author(lines, n, known)) for n in (numbered if len(numbered) > 1 else headers)]
+    heads = [(n, *_find_author(lines, n, known)) for n in _post_headers(lines, headers)]
     ends = [*(min(header, author_line) for header, _, author_line in heads[1:]), len(lines)]
-    guesses = []
+    guesses: list[GuessedPost] = []
     for (header, author, author_line), end in zip(heads, ends, strict=False):
         posted_at, sure = (dates_of(lines[header], clock, lines) if zone_in(lines[header]) else dates).read(
             lines[header]
@@ -101,7 +117,11 @@ def split_page(
         if stated:
             body = EDIT_MARKER.sub(rf"\g<0> ({stated})", body)
         heading = "\n".join(lines[min(header, author_line) : max(header, author_line) + 1])
-        guesses.append(GuessedPost(author, posted_at if sure else None, body, heading))
+        guess = GuessedPost(author, posted_at if sure else None, body, heading)
+        if guesses and replace(guess, text="", heading=guesses[-1].heading) == guesses[-1]:
+            # Invision gives the author and the time twice, once for phones.
+            guesses.pop()
+        guesses.append(guess)
     return guesses
 
 
