@@ -59,7 +59,7 @@ def about_polling(snapshot: Snapshot, notes: NoteStore) -> Iterator[Alert]:
             what = f"A player's own deadline in round {number} is" if is_own else f"Round {number} closes"
             text = GmMessage(
                 f"{what} {game.setup.when(close)}, and Thread Reader is not reading the forum. "
-                f"Save its pages before then, and again soon after {after}; ",
+                f"Save its pages before the close, and again soon after {after}; ",
                 remedies.CHECKLIST,
                 " lists them.",
             )

@@ -6,6 +6,9 @@ from tests.support.desk import Tab
 from tests.support.forum import ACTIONS
 from tests.support.games import UNIT, turn
 from thread_reader.importing.paste import PastedPost, store_pastes
+from thread_reader.maps.colours import styles_for
+from thread_reader.maps.views import round_map
+from thread_reader.rulings import RulingMaker
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
 
@@ -63,3 +66,20 @@ def test_refused_cells_can_be_corrected_where_they_are_refused(tab):
     tab.open("/round/1/ledger").press("Preview the changes", cells="Player\tMilitary\nAnn\t55")
     assert "That row begins “Ann”" in tab.text(".error") and "55" in tab.text("textarea")
     assert "Store the sheet" in tab.press("Try these cells", cells="Player\tMilitary\nAnn\t5").text()
+
+
+def test_a_realm_keeps_its_colour_with_a_new_player_and_a_new_name(table, forum, tab):
+    def colours():
+        view = round_map(table.folder.snapshot(), 1).view
+        return {name: style.colour for name, style in styles_for(table.folder, view, remember=True).items()}
+
+    forum.post("Ann", turn(UNIT))
+    table.save()
+    for cells in ("Player\tRealm\nAnn\tFenland", "Region\tOwner\n1\tAnn"):
+        tab.open("/round/1/ledger").press("Preview the changes", cells=cells, opens="1").press("Store the sheet")
+    before = colours()
+    forum.post("Newt", "May I join?")
+    table.save()
+    RulingMaker(table.folder, 1, None, "left").hand_over("Ann", "Newt")
+    RulingMaker(table.folder, 1, None, "renamed").ledger("realms", ["Newt"], "realm", "Dryland")
+    assert colours() == {"Dryland": before["Fenland"]}
