@@ -34,7 +34,7 @@ def main(arguments: "list[str]") -> int:
         sys.exit("Thread Reader needs Python 3.11 or later; get it from python.org.")
     if arguments[:1] == ["--tests"]:
         set_up("[test]")
-        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=HERE)
+        return subprocess.call([str(PYTHON), "-m", "pytest", "--numprocesses", "auto", *arguments[1:]], cwd=HERE)
     set_up("")
     return subprocess.call([str(PYTHON), "-m", "thread_reader", *arguments])
 
