@@ -73,7 +73,7 @@ def test_a_realm_keeps_its_colour_with_a_new_player_and_a_new_name(table, forum,
         view = round_map(table.folder.snapshot(), 1).view
         return {name: style.colour for name, style in styles_for(table.folder, view, remember=True).items()}
 
-    forum.post("Ann", turn(UNIT))
+    forum.post("Bo", turn(UNIT))
     table.save()
     for cells in ("Player\tRealm\nAnn\tFenland", "Region\tOwner\n1\tAnn"):
         tab.open("/round/1/ledger").press("Preview the changes", cells=cells, opens="1").press("Store the sheet")
