@@ -102,7 +102,9 @@ class PlainReader:
         role = Role.DETAIL if self._goes_on(sentence) else self.role(sentence)
         if role is not Role.DETAIL and sentence.opens_line and (role or sentence.is_heading):
             self._open_from = None
-        if sentence in self._likeliest or (role is None and self.looks_like_order(sentence)):
+        # Facts come with no check, so a sentence that has both may be an order too.
+        has_check = role is Role.BOOKKEEPING and any(roll.dice == "1d20" and roll.total for roll in sentence.rolls)
+        if sentence in self._likeliest or ((role is None or has_check) and self.looks_like_order(sentence)):
             return Role.UNREAD
         return role or (Role.HEADING if sentence.is_heading else Role.STORY)
 

@@ -147,3 +147,9 @@ def test_a_tagged_line_that_nearly_names_an_action_is_asked_about(score, asked):
 
     (action,) = read_lines(body_of(as_html("[Industry] Fill another chest")), VOCABULARY, scorer).actions
     assert (action.id, action.is_unsure) == ("other", asked)
+
+
+def test_a_check_in_a_sentence_that_also_states_facts_is_asked_about(monkeypatch):
+    monkeypatch.setattr("grammar.prose.reader.by_weights", lambda model: lambda mention, features: -9)
+    report = check_post("We have an Oracle, and it looks into Oxley for us: d20+3 = 17.", "birthright")
+    assert "unread-line" in [finding["code"] for finding in report["findings"]]
