@@ -26,6 +26,7 @@ class PublicAction:
     """An action as players may see it. `deed` is the player's wording, and `tell` the key of its sentence.
 
     `verdict` is None while the GM has yet to look at something that is not public. `orders` repeat its armies as read.
+    `event` is its section of the closer.
     """
 
     number: int
@@ -44,6 +45,7 @@ class PublicAction:
     details: dict[str, str] = field(default_factory=dict)
     sums: tuple[Sum, ...] = ()
     orders: tuple[str, ...] = ()
+    event: str = ""
 
     @property
     def told_in_closer(self) -> bool:
@@ -98,6 +100,7 @@ class PublicView:
     rolls: dict[str, RequestedRoll]
     lines: dict[str, dict[int, str]] = field(repr=False, compare=False)
     open_for: dict[str, datetime] = field(default_factory=dict)
+    handed_over: dict[str, str] = field(default_factory=dict)
 
 
 def _holds_for_any_secret(finding: Finding) -> bool:
@@ -147,6 +150,7 @@ def _action(judged: JudgedAction, turn: JudgedTurn, in_question: bool) -> Public
         tell=None if hidden and judged.sentence_key != TOLD_AS_NEWS else judged.sentence_key,
         details=named | dict(judged.details),
         sums=() if hidden else judged.sums,
+        event=entry.rule.event,
     )
 
 
@@ -208,4 +212,5 @@ def public_view(judged: JudgedRound) -> PublicView:
         rolls={roll.code: roll for roll in known.rolls_owed if not roll.private},
         lines={t.player: {e.number: e.action.text for e in t.turn.entries if not e.secret} for t in known.turns},
         open_for=dict(judged.open_for),
+        handed_over=dict(judged.handed_over),
     )

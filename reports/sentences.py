@@ -114,6 +114,11 @@ def in_sentence(realm: str) -> str:
     return f"the {name}" if name != realm or _WITH_OF.match(name) else name
 
 
+def realm_order(realm: str) -> str:
+    """Returns the key by which realms are sorted."""
+    return realm.removeprefix("The ").casefold()
+
+
 def polished(sentence: Sentence) -> Sentence:
     """Gives a name its article and a sentence its capital, and makes the verbs agree."""
     pieces: list[Piece] = []

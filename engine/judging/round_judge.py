@@ -295,5 +295,6 @@ class RoundJudge:
             known,
             state.fronts,
             open_for=self._running_deadlines(roster) if closed else {},
+            handed_over={self.named(r.value): self.named(str(r.player)) for r in self.rulings if r.kind == "hand-over"},
         )
         return judged, state

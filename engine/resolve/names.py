@@ -1,6 +1,7 @@
 """Resolves one player's mentions against the game. A clear match is taken, and the GM is asked about any other."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 
 from engine.gm_requests import GmRequests
 from engine.ledger.ledger import Row
@@ -82,8 +83,11 @@ class PlayerNames:
 
     def needed_row(self, mention: Mention, kind: str) -> Row | None:
         """Like `row`, for an order that is void without one. The GM is also asked about a name that fits none."""
-        if self._lookup.find(mention, kind):
-            return self.row(mention, kind)
+        if namings := self._lookup.find(mention, kind):
+            # The order must name one, so a lone word that fits needs no capital to count as its name.
+            as_name = self._lookup.find(replace(mention, is_name=True), kind)
+            is_lone = len(namings) == len(as_name) == 1 and namings[0].rows == as_name[0].rows
+            return self._one(mention, self._settled(as_name if is_lone and as_name[0].is_clear else namings), asks=True)
         return self._one(mention, self._unknown(mention, kind, self._lookup.all_of(kind)), asks=False)
 
     def organizations(self, mention: Mention) -> dict[str, Row]:

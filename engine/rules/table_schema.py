@@ -49,7 +49,8 @@ class Column:
     hidden there. With `lists_regions`, each item of a cell names a region. A sheet is refused if it is unclear about a
     `strict` column, where another gives only a warning. A cell that `names` a row of that table follows its renaming;
     a table whose own key does so is one whose rows can be renamed. The closer leaves out a column that is not
-    `in_closer`, and has in `told` its own words for a change to some values.
+    `in_closer`, and has in `told` its own words for a change to some values. With `has_levels`, a number after an item
+    of a cell is its level.
 
     House rules set the last three. A cell that was never written `starts_as` that value. A `removed` column stays, as
     an internal one that is emptied each round, since a pack's code may name it.
@@ -71,6 +72,7 @@ class Column:
     strict: bool = False
     names: str = ""
     in_closer: bool = True
+    has_levels: bool = False
     told: Mapping[str, str] = field(default_factory=dict)
     about: str = ""
     starts_as: Value | None = None

@@ -153,7 +153,7 @@ class Disclosure:
 
     def _note_noticed_secret(self, handler: ActionHandler, cells: Sequence[Cell]) -> None:
         facts = [news.text.rstrip(".") for news in handler.news]
-        facts += self.ledgers.describe_public({cell: self.ledgers.true_result(cell) for cell in cells})
+        facts += self.ledgers.describe_results(cells)
         alone = sum(seen.entry.secret for seen in self.known.all_handlers) == 1
         message = f"The closer gives this away: {_first_few(facts)}."
         if alone:

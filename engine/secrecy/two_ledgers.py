@@ -1,6 +1,6 @@
 """A round's true ledger beside the one that the players' round leaves, cell by cell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from engine.ledger.cells import Cell, changed_cells, fact_in, shown, writes_since
 from engine.ledger.ledger import Fact, Ledger, Source
@@ -87,11 +87,20 @@ class TwoLedgers:
             if self.as_known(cell) not in (None, fact and fact.value):
                 self.write(cell, None)
 
-    def _describe(self, cell: Cell, value: Value) -> str:
+    def _place(self, cell: Cell) -> str:
         ledger, column = self._true.closing, self._column(cell)
         table = ledger.tables[cell[0]]
         names = (ledger.cell_text(part, key) for part, key in zip(cell[1], table.key_columns, strict=True))
-        return f"in {table.name}, {column.name} of {' '.join(names)} is {ledger.cell_text(value, column)}"
+        return f"in {table.name}, {column.name} of {' '.join(names)}"
+
+    def _describe(self, cell: Cell, value: Value) -> str:
+        return f"{self._place(cell)} is {self._true.closing.cell_text(value, self._column(cell))}"
+
+    def describe_results(self, cells: Iterable[Cell]) -> Iterator[str]:
+        """Yields in words what a closer's tables show of some true results. The upkeep may yet change a number."""
+        for cell in cells:
+            for text in self.describe_public({cell: self.true_result(cell)}) if self._column(cell).in_closer else ():
+                yield f"{self._place(cell)} includes this change" if self._column(cell).type == "number" else text
 
     def describe_public(self, values: dict[Cell, Value | None]) -> list[str]:
         """Returns in words those of some values that a closer's tables would show."""

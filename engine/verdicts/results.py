@@ -162,7 +162,8 @@ class JudgedRound:
 
     `findings` are about the round as a whole, and `closed` is whether its close has passed. `earlier` are the late
     changes in the rounds before it on which the GM has not ruled. `open_for` has the players' own deadlines that are
-    still running after the close; no roll is owed and no battle is fought until they have passed.
+    still running after the close; no roll is owed and no battle is fought until they have passed. `handed_over`
+    has the former player of each one who takes a realm over in this round.
     """
 
     round: Round
@@ -178,6 +179,7 @@ class JudgedRound:
     fronts: Sequence[FrontAsRead]
     earlier: Sequence[LateChange] = ()
     open_for: Mapping[str, datetime] = field(default_factory=dict)
+    handed_over: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def players_turns(self) -> list[JudgedTurn]:

@@ -117,6 +117,9 @@ def predicate_of(person: str, wording: str) -> str:
 
 def fields_for(action: PublicAction, turn: PublicTurn, pack: Pack) -> dict[str, str]:
     rule, where = pack.actions[action.action], action.where or ""
+    if rule.site == "holy site":
+        # A region has only one.
+        where = where.replace("a holy site in ", "the holy site of ")
     aim = where if rule.target == "region" else action.details.get("thing")
     if rule.choices and where and (choice := action.details.get("thing")):
         aim = f"the {choice} of {where}"

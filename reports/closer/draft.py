@@ -14,13 +14,15 @@ from engine.rules.pack import Pack
 from engine.rulings import line_key
 from engine.verdicts.results import News
 from grammar.inflection import listed
+from grammar.lexer.vocabulary import OTHER
 from reports.closer.action_sentences import fields_for, pattern_for, why_all_void, with_defender
 from reports.closer.changed_tables import ChangedTable, changed_tables
-from reports.closer.names import Names
+from reports.closer.gathering import gathered
+from reports.closer.names import Names, new_names
 from reports.closer.news_sentences import entry_for, worded
 from reports.context import Context
 from reports.public import PublicAction, PublicTurn, PublicView
-from reports.sentences import Piece, ResultLine, Sentence, fill_pattern, in_sentence
+from reports.sentences import Piece, ResultLine, Sentence, fill_pattern, in_sentence, realm_order
 from reports.wording import sum_text
 
 _LAST_SECTIONS = {"rulings": "Rulings", "not-carried-out": "Not carried out"}
@@ -31,6 +33,7 @@ _BLOCKS = {"opening": "Opening", "increases": "Increases", "tables": "Tables", "
 _WORDING = ("aim", "front", "guarded")
 _FIGURE = re.compile(r"(?<!region )\b\d+")
 _STEM = re.compile(r"\{realm\}( [^{]+)\{(?:where|thing)\}\.")
+_PEACE = re.compile(r"(?i)^(?:we )?(?:offer|accept|make|propose|sue for|agree to)\b.*\b(?:peace|truce)\b")
 # From this many results of one routine kind, one sentence sums them up.
 _MANY = 8
 _FIRST_STAGE, _GUARDS_STAGE, _MARGINS_TRIED = -10, -8, 12
@@ -168,6 +171,8 @@ class _Draft:
         self._seen: Counter[tuple[object, ...]] = Counter()
         self._fronts = {self.names.places(front): front for front in map(_front_of, view.news) if front}
         self._in_front: dict[str, tuple[str, int]] = {}
+        self._parties = [{news.values.get("realm"), news.values.get("other")} for news in view.news if not news.front]
+        self._reworded: dict[str, ResultLine] = {}
         self._routine: defaultdict[tuple[str, str], list[tuple[str, str, bool]]] = defaultdict(list)
 
     def _key(self, about: Sequence[object]) -> tuple[object, ...]:
@@ -258,6 +263,8 @@ class _Draft:
             (((self.round, *about[:2], words, 1), outcome) for words in wordings),
         )
         line = self.line(about, with_defender(pattern, action), values, outcome, action.sums, False, formerly)
+        if is_told and rule.id == OTHER and not values["does"]:
+            self._reword_everyday(line, action.deed, turn.realm)
         if not is_told:
             # The player's own words help the GM to fill the gap, and go when it is filled.
             hints = (replace(p, text=f"{p.text}, for {action.label}") if p.code else p for p in line.sentence)
@@ -266,7 +273,43 @@ class _Draft:
             self._routine[rule.event, rule.sentences["many"]].append((line.code, turn.realm, action.verdict in WON))
         line = replace(line, optional=is_told and _is_overtaken(action, turn))
         stage = rule.stage + (_FIRST_STAGE if rule.roll == "battle" and not is_decided else 0)
-        self.add(rule.event if is_valid else "not-carried-out", line, front, stage)
+        self.add((action.event or rule.event) if is_valid else "not-carried-out", line, front, stage)
+
+    def _reword_everyday(self, line: ResultLine, deed: str, realm: str) -> None:
+        """Finds a better line for an order that cannot be retold: none, if the news has the two realms' business."""
+        other = self.names.realm_in(deed, realm)
+        if other and {realm, other} in self._parties:
+            self._reworded[line.code] = replace(line, optional=True)
+        elif other and _PEACE.match(deed):
+            sentence = fill_pattern("{realm} talks of peace with {other}.", {"realm": realm, "other": other}, ())
+            self._reworded[line.code] = replace(line, sentence=sentence)
+
+    def use_better_wording(self) -> None:
+        """Puts the reworded lines in, unless that breaks up a shared sentence for which the GM has written."""
+        for lines in self.sections.values():
+            if (better := [self._reworded.get(line.code, line) for line in lines]) != lines:
+                was, now = ({line.code for line in gathered(each, self._written)} for each in (lines, better))
+                if (was - now).isdisjoint(self._written):
+                    lines[:] = better
+
+    def order_by_realm(self) -> None:
+        """Sorts each section that has only news of single realms, such as their treasuries, as the turns are sorted."""
+        for name, lines in self.sections.items():
+            realms = {line.code: [piece.text for piece in line.sentence if piece.kind == "realm"] for line in lines}
+            is_news = all(line.alone and line.news_code and not line.sums for line in lines)
+            if name != "war" and is_news and all(len(each) == 1 for each in realms.values()):
+                lines.sort(key=lambda line: realm_order(realms[line.code][0]))
+
+    def add_realm_changes(self, view: PublicView) -> None:
+        """Opens the closer with the realms that have a new name or a new player."""
+        for player, old, new in new_names(view):
+            line = self.line((player, "renamed"), "{realm} is now known as {other}.", {"realm": old, "other": new}, new)
+            self.blocks["opening"].append(line)
+        for new, old in view.handed_over.items():
+            realm = view.closing.realm_name(new)
+            pattern = ("The realm" if realm == new else "{realm}") + " has a new player: {new} takes over from {old}."
+            line = self.line((new, "handed over"), pattern, {"new": new, "old": old, "realm": realm})
+            self.blocks["opening"].append(line)
 
     def add_turn(self, turn: PublicTurn) -> None:
         if turn.actions and all(action.in_question for action in turn.actions):
@@ -349,7 +392,7 @@ def draft_closer(view: PublicView, context: Context) -> Closer:
 def _drafted(view: PublicView, context: Context, written: Collection[str], lost: Collection[str]) -> Closer:
     pack = context.setup.pack_for(view.round.number)
     draft = _Draft(view, pack, written, lost)
-    turns = sorted(view.turns, key=lambda turn: turn.realm.removeprefix("The ").casefold())
+    turns = sorted(view.turns, key=lambda turn: realm_order(turn.realm))
     growing = [turn for turn in turns if pack.attributes and turn.actions and (turn.growth != {} or turn.new_ruler)]
     due = (turn for turn in turns if turn.player not in view.open_for)
     silent = [turn.realm for turn in due if any(note.code == "no-post" for note in turn.notes)]
@@ -362,7 +405,10 @@ def _drafted(view: PublicView, context: Context, written: Collection[str], lost:
     for turn in growing:
         draft.add_increase(turn, routine=len(growing) > _MANY)
     draft.sum_up_routine()
+    draft.use_better_wording()
     draft.order_fronts()
+    draft.order_by_realm()
+    draft.add_realm_changes(view)
     draft.add_reminders(view)
     if silent:
         names = {"names": listed(map(in_sentence, silent)), "round": pack.round_word.lower()}

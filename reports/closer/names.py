@@ -2,13 +2,29 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
-from engine.ledger.ledger import Row
+from engine.ledger.ledger import Row, bare_name
 from engine.rules.table_schema import REALMS, REGIONS
 from reports.public import PublicView
 from reports.sentences import in_sentence
 
 _REGION = re.compile(r"\b[Rr]egion (\d+\w*)")
+
+
+def new_names(view: PublicView) -> Iterator[tuple[str, str, str]]:
+    """Yields the player, old name and new name of each realm that the GM has renamed in this round.
+
+    A sheet that only spells out what a post's heading had gives no new name.
+    """
+    number, ledger = view.round.number, view.closing
+    for row in ledger.rows(REALMS):
+        now = row.facts.get("realm")
+        was = next((fact for fact in now.history if fact.source.round < number), None) if now else None
+        if now and was and now.value and was.value and bare_name(str(now.value)) != bare_name(str(was.value)):
+            by_gm = now.source.kind == "ruling" or (now.source.by_gm and was.source.by_gm)
+            if by_gm and now.source.round == number:
+                yield row.name, str(was.value), str(now.value)
 
 
 class Names:

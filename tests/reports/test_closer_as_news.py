@@ -1,12 +1,21 @@
 import re
+from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
 
 from engine.gm_requests import short_code
+from engine.ledger.ledger import Source
+from engine.ledger.sheets import first_ledger
+from engine.ledger.writer import LedgerWriter
+from engine.pack_loading import load_pack
 from grammar.reading import Roll
 from reports.closer.action_sentences import predicate
+from reports.closer.changed_tables import changed_tables
+from reports.closer.draft import draft_closer
 from reports.closer.gathering import gathered
+from reports.closer.narration import narrated
+from reports.public import public_view
 from reports.sentences import ResultLine, fill_pattern, plain_text, polished
 from tests.support.games import turn
 from tests.thread_reader.store.test_upgrade import stored_by
@@ -236,3 +245,94 @@ def test_the_gms_spoilers_stay_folded_and_pictures_stay_pictures_in_rich_text(ta
     spoiler = page.find("details", open=False)
     assert spoiler.summary.get_text() == "<b>Map" and "hush" in spoiler.get_text()
     assert [each["src"] for each in page.find_all("img")] == ["https://e.org/m.png?a%22b"]
+
+
+def closed_with(table, forum, ann, bo, tables=TABLES):
+    table.configure()
+    store_plan(table.folder, plan_import(table.folder, SheetInput(tables.encode(), "tables.csv"), 1))
+    table.open(1)
+    forum.post("Ann", turn(*ann))
+    forum.post("Bo", turn(*bo))
+    table.close(1)
+    table.save()
+
+
+def test_a_new_player_and_a_new_name_are_told_in_their_round_alone(table, forum):
+    closed_with(table, forum, ["[Mil] Raise a unit"], ["[Mil] Raise a unit"])
+    for number in (2, 3):
+        table.open(number)
+        forum.post("Cy", turn("[Mil] Raise a unit"))
+        table.close(number)
+    table.save()
+    RulingMaker(table.folder, 2, None, "Bo has left.").hand_over("Bo", "Cy")
+    renamed = SheetInput(b"Realms\nPlayer,Realm\nAnn,Duchy of Slag\nCy,Highmere\n", "names.csv")
+    store_plan(table.folder, plan_import(table.folder, renamed, 2))
+    first, second, third = (table.report("closer", number=number) for number in (1, 2, 3))
+    assert "Reedmarch is now known as Highmere." in second
+    assert "Highmere has a new player: Cy takes over from Bo." in second
+    assert not re.search("known as|new player", first + third)
+
+
+def test_business_that_is_told_is_not_also_everyday_affairs_unless_the_gm_wrote_for_that(table, forum):
+    tables = "Realms\nPlayer,Realm,Title\nAnn,Duchy of Slag,Empire\nBo,Reedmarch,\n"
+    orders = ["[Dip] Accept Reedmarch as our vassal"], ["[Dip] Swear vassalage to the Duchy of Slag"]
+    closed_with(table, forum, *orders, tables)
+    text, snapshot = table.report("closer"), table.folder.snapshot()
+    assert "Reedmarch swears fealty to the Duchy of Slag." in text and "everyday" not in text
+    shared = short_code(*(slot.code for slot in narration(snapshot, 1).slots if "everyday" in slot.draft))
+    written = replace(snapshot.context, narrated={1: [shared]})
+    closer = narrated(draft_closer(public_view(snapshot.judged(1)), written), {shared: "They feast."})
+    assert "They feast." in [plain_text(each) for part in closer.sections for each in part.sentences]
+
+
+def test_lesser_results_are_told_in_the_games_words(table, forum):
+    more = "\nHeroes\nHero,Realm,Score\nSefa,Ann,8\n\nOrganizations\nOrganization\nGuild of Tollmen\nGrey Lodge\n"
+    ann = (
+        "[Dip] Press claim on region 6 - 20",
+        "[Mil] Errant quest in region 1 with Sefa - 14",
+        "[Fai] Convert the holy site in region 5 - 4",
+        "Non-action: give 1 unit to Reedmarch",
+    )
+    bo = ("[Dip] Offer the Duchy of Slag peace, and a fair price", "[Dip] raise rep w/ tollmen - 13")
+    closed_with(table, forum, ann, bo, TABLES.replace("Required import", "Embassies").replace("Wine", "none") + more)
+    text = table.report("closer")
+    assert "Farholt joins it at once" in text and "loses Farholt" not in text
+    assert re.search(r"== Errant Quests! ==\s+- Sefa of", text) and "Discovery" not in text
+    assert "fails to win the holy site of Highmoor" in text
+    assert "offers 1 unit to Reedmarch, but nothing changes hands" in text.partition("== Not carried out ==")[2]
+    assert "Reedmarch talks of peace with the Duchy of Slag." in text
+    assert "with the Guild of Tollmen" in text and not table.folder.snapshot().judged(1).questions
+
+
+def test_an_army_under_an_allys_commander_shows_that_commanders_score(table, forum):
+    ann, bo = ["[Mil] Attack region 5 with 4 units"], ["[Mil] Attack region 5 with 2 units, led by Duke Orm"]
+    closed_with(table, forum, ann, bo)
+    armies = [army for army in table.folder.snapshot().judged(1).fronts[0].armies if army.player]
+    own, lent = ({term.name: term.shown for term in army.terms} for army in armies)
+    assert (lent["commander"], lent["score"]) == ("the commander of Duchy of Slag", own["score"])
+
+
+def changes(pack, *cells):
+    """Returns the closer's rows for cells, each given as its table, key, column, old value and new value."""
+    opening = first_ledger(load_pack(pack))
+    for name, key, column, old, _ in cells:
+        if old is not None:
+            LedgerWriter(opening, Source("sheet", 1)).set(opening.row(name, *key), column, old)
+    closing = opening.copy()
+    for name, key, column, _, new in cells:
+        LedgerWriter(closing, Source("post", 1)).set(closing.row(name, *key), column, new)
+    return [row for each in changed_tables(opening, closing, {"9": "Red Mesa"}, "Turn") for row in each.rows]
+
+
+def test_the_changed_tables_have_no_internal_terms_and_no_blank_balance():
+    assert changes(
+        "birthright",
+        ("realms", ["Ann"], "realm", "Thorn", "Thorn"),
+        ("realms", ["Ann"], "left_gb", "36", "36"),
+        ("realms", ["Ann"], "left_rp", "20", "26"),
+        ("realms", ["Bo"], "left_gb", "9", "4"),
+        ("provinces", ["Ann", "Deepgate"], "works", ("Palace 1",), ("Palace 2",)),
+    ) == [["Bo", "9 → 4", ""], ["Thorn", "still 36", "20 → 26"], ["Thorn", "Deepgate", "gains Palace (level 2)"]]
+    assert changes("fable", ("caravans", ["Ann", "round 6, order 4"], "food", None, 2)) == [["Ann", "from turn 6", "2"]]
+    found = ("regions", ["9"], "name", None, "Red Mesa"), ("regions", ["9"], "kind", "unexplored", "populated")
+    assert changes("mw-alpha", *found) == [["Red Mesa (9)", "populated (newly explored)"]]

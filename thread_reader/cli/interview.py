@@ -86,10 +86,13 @@ def _ask_players(game: Game, first_round: int) -> list[str]:
 
 
 def _ask_source(path: Path, given: InitOptions, pack: Pack) -> tuple[str, str | None, SavedThread | None, Path | None]:
-    """Returns the action thread's address, a likely dice thread, the pages at hand, and where they were saved."""
-    source = (given.source or ask("The address of the action thread, or a page of it that you saved")).strip("\"' ")
-    if not source:
-        raise UsageError("No thread was given; run init again with its address or a saved page.")
+    """Returns the action thread's address, a likely dice thread, the pages at hand, and where they were saved.
+
+    A game whose posts will be pasted has no address.
+    """
+    question = "The address of the action thread, or a page of it that you saved; Enter if you will paste the posts"
+    if not (source := (given.source or ask(question)).strip("\"' ")):
+        return "", None, None, None
     if "://" in source or ((".php?" in source or source.startswith(("www.", "forum"))) and not Path(source).exists()):
         try:
             return page_url(source, 1), None, _fetch_first_page(source, path, pack) if given.fetch else None, None
@@ -141,7 +144,7 @@ def interview(path: Path, given: InitOptions) -> None:
     try:
         if saved:
             _import_saved(folder, saved, given.seen_at)
-        elif given.fetch:
+        elif given.fetch and game.url:
             with spinner("Reading the thread") as progress:
                 poll(folder, progress)
     except UserError as error:
@@ -155,5 +158,6 @@ def interview(path: Path, given: InitOptions) -> None:
         inform(f"No stored post is by {', '.join(unseen)}; check the spelling under `gms` in {path}.")
     game.players = given.players or _ask_players(stored, game.first_round or 1)
     write_config(path, game)
-    command = "summary" if stored.histories else "checklist, to save the pages from your browser"
+    first_step = "checklist, to save the pages from your browser" if game.url else "paste, to store the first post"
+    command = "summary" if stored.histories else first_step
     inform(f"Wrote {path}. Next: thread-reader {command}")

@@ -219,6 +219,9 @@ class Resolver(RoundResolver):
             self.state.fallen_rulers = {player for player in true.fallen_rulers if rest or player in known}
 
     def upkeep(self) -> None:
+        # Told only now, so that the GM is never asked to publish a secret deal that came to nothing.
+        for values in self.state.lapsed_deals:
+            self.state.add_news("deal-lapsed", **values)
         state = self.state
         # The round may have brought new faiths, so the names are looked up afresh.
         state.closing_holdings = Holdings(state.closing, self.pack, faith_finder(state.closing), state.posts.author)

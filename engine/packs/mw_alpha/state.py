@@ -37,7 +37,7 @@ class State(RoundState):
     """Adds the pack's look-ups, which read the opening ledger. Only `closing_holdings` reads the closing one.
 
     `fallen_rulers` are the players whose rulers are killed, captured or overthrown in this round, and `freed_regions`
-    are those whose rebels an army has beaten.
+    are those whose rebels an army has beaten. `lapsed_deals` has the values of the news on each, for the round's end.
     """
 
     reports_unknowns = True
@@ -55,6 +55,7 @@ class State(RoundState):
         self.spending = Spending(self.opening)
         self.fallen_rulers: set[str] = set()
         self.freed_regions: set[str] = set()
+        self.lapsed_deals: list[dict[str, str]] = []
 
     def score(self, player: str, attribute: str) -> int | None:
         if self.holdings.organization(player):

@@ -93,7 +93,7 @@ def _with_design(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:
     fields |= {"tn": None, "great": None} if roll and roll != "target" else {}
     fields |= {"investigates": change.get("investigates") == "yes"} if change.get("investigates") else {}
     if section := change.get("closer_section"):
-        sections = {name: (title.rstrip("!"), name) for name, title in pack.events.items()}
+        sections = {name: (title.rstrip("!"), name) for name, title in pack.events.items() if name != "not-carried-out"}
         fields["event"] = look_up("closer_section", "section of the closer", section, sections)
     rule = with_contest_and_cost(replace(rule, **fields), pack, change)
     own |= {verdict: _sentence(key, change.get(key), rule) for key, verdict in _TEXTS.items() if change.get(key)}

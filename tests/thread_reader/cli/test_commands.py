@@ -163,3 +163,11 @@ def test_unpaste_lists_and_takes_back(table):
     assert "Took back Anne" in cli("unpaste", 1, *config).stderr
     assert "No pasted post has the number 1" in cli("unpaste", 1, *config).stderr
     assert not table.folder.snapshot().game.histories
+
+
+def test_init_with_no_thread_sets_up_a_game_of_pastes(tmp_path):
+    done = cli("init", "--gm", "Gm", "--timezone", "UTC", cwd=tmp_path)
+    assert (done.returncode, "Next: thread-reader paste" in done.stderr) == (0, True)
+    assert (
+        cli("paste", "-", "--author", "Gm", "--posted-at", "now", stdin="Round 1: Begin!", cwd=tmp_path).returncode == 0
+    )

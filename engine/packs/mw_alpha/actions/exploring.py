@@ -205,6 +205,8 @@ class Quest(Exploration):
             self.set_target_number(self.entry.rule.tn)
         elif self.order.is_errant and self.region is None and (named := self.named_region()):
             self.aim_at(named)
+        if self.is_errant:
+            self.override_rule(event="errantry")
 
     def bonuses(self) -> Parts:
         names = (quest.hero.name if quest.hero else quest.realm_name for quest in self.companions if quest.won)

@@ -1,9 +1,9 @@
 """Who leads each army."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from engine.fronts import LESSER_COMMANDER, RULER, Term, option_term
+from engine.fronts import LESSER_COMMANDER, RULER, Term, number_term, option_term
 from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import RULERS
 from engine.packs.mw_alpha.actions.armies import Army, Commander, Deployment
@@ -30,18 +30,27 @@ def _candidates(handler: Deployment, army: Army) -> dict[str, Commander]:
     heroes = handler.holdings.of_realm("heroes", handler.player)
     found = {RULER: _ruler(handler), LESSER_COMMANDER: lesser_commander(handler)}
     found |= {hero.name: Commander(hero.name, "hero", hero.number("score"), handler.player) for hero in heroes}
-    for ally in (each for each in handler.state.handlers(Deployment) if each.player != handler.player):
-        if ally.defends == handler.defends and any(each.region == army.region for each in ally.armies):
-            found[f"the commander of {ally.realm_name}"] = lesser_commander(handler, ally.player)
+    for ally, _ in _allies(handler, army):
+        found[f"the commander of {ally.realm_name}"] = lesser_commander(handler, ally.player)
     return found
 
 
-def commander_term(handler: Deployment, army: Army) -> Term:
-    """Returns who leads an army, in words for its player and the GM."""
+def _allies(handler: Deployment, army: Army) -> Iterator[tuple[Deployment, Army]]:
+    """Yields the other realms' armies on an army's side of its front, each with its order."""
+    for ally in handler.state.handlers(Deployment):
+        if ally.player != handler.player and ally.defends == handler.defends:
+            yield from ((ally, each) for each in ally.armies if each.region == army.region)
+
+
+def commander_terms(handler: Deployment, army: Army) -> tuple[Term, Term]:
+    """Returns who leads an army and with what score, for its player and the GM. An ally's commander has their own."""
     commander, candidates = army.commander, _candidates(handler, army)
     same = (name for name, each in candidates.items() if replace(each, score=commander.score) == commander)
     value, ruler = next(same, commander.name), handler.realm.text("ruler")
-    return option_term("commander", value, candidates, f"{ruler}, {RULER}" if value == RULER and ruler else value)
+    shown = f"{ruler}, {RULER}" if value == RULER and ruler else value
+    lent = [each.commander.score for ally, each in _allies(handler, army) if ally.player == commander.player]
+    score = max(lent, key=lambda each: each or 0) if lent and "score" not in army.corrections else commander.score
+    return option_term("commander", value, candidates, shown), number_term("score", score)
 
 
 def identify_commander(army: Army) -> bool:

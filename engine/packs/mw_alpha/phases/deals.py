@@ -125,6 +125,11 @@ class Deals:
         severity: Severity = "warning" if code == "needs-unmet" else "info"
         self.state.add_note(offer.order.player, Finding(code, severity, message, line=offer.order.terms.line))
 
+    def _lapse(self, offer: _Offer, why: str) -> None:
+        if self.state.closed:
+            names = {"realm": self.name(offer.order.player), "other": self.name(offer.other)}
+            self.state.lapsed_deals.append(names | {"goods": " and ".join(map(str, offer.gives)), "why": why})
+
     def _offers(self, giver: str, taker: str) -> list[_Offer]:
         return [offer for offer in self.offers if (offer.order.player, offer.other) == (giver, taker)]
 
@@ -177,9 +182,11 @@ class Deals:
             return False
         if any(self._has(taker, good) is False for good in offer.gets):
             self._note(offer, "deal-unconfirmed", f"{theirs} cannot give its side of this deal.")
+            self._lapse(offer, "what is asked in return cannot be given")
             return False
         if state.can_deal(giver, taker) is False:
             self._note(offer, "deal-unconfirmed", f"A deal with {theirs} needs an embassy, or both realms at an event.")
+            self._lapse(offer, "they have no embassy, and do not meet at an event")
             return False
         if self._is_confirmed(offer):
             return True
@@ -187,7 +194,9 @@ class Deals:
         if not state.closed:
             message = f"{ours} offers you {goods}. To take it, say so in your post."
             state.add_note(taker, Finding("unanswered", "info", message))
-        if any_of(self._has(giver, good) for good in offer.gives) is None:
-            return False
+        is_held = any_of(self._has(giver, good) for good in offer.gives) is not None
         question = f"{ours} gives {goods} to {theirs}, which has not confirmed it. Does it go through?"
-        return state.gm_requests.confirm(("deal", giver, taker, goods), question)
+        goes_through = is_held and state.gm_requests.confirm(("deal", giver, taker, goods), question)
+        if goes_through is False:
+            self._lapse(offer, "the offer is not taken up")
+        return goes_through

@@ -19,7 +19,7 @@ from engine.fronts import (
 from engine.gm_requests import Parts
 from engine.packs.mw_alpha.actions.armies import DUELS, NO_DOCTRINE, PLAIN, Army, Deployment, Invasion
 from engine.packs.mw_alpha.phases.battle import Side
-from engine.packs.mw_alpha.phases.commanders import commander_term, identify_commander
+from engine.packs.mw_alpha.phases.commanders import commander_terms, identify_commander
 from engine.packs.mw_alpha.phases.natives import Natives
 from engine.packs.mw_alpha.state import State
 from grammar.inflection import counted
@@ -85,8 +85,7 @@ def _army_terms(handler: Deployment, army: Army) -> Iterator[Term]:
         count = sum(each.units[column] for each in parts)
         yield Term(column.replace("_", " "), str(count), str(count or ""), "number")
     if handler.may_succeed:
-        yield commander_term(handler, army)
-        yield number_term("score", army.commander.score)
+        yield from commander_terms(handler, army)
     yield from _march_terms(handler, army)
     common = (row.name for row in handler.opening.sorted_rows("doctrines") if row.flag("common"))
     name = army.doctrine.name if army.doctrine else NO_DOCTRINE
