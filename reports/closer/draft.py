@@ -171,7 +171,8 @@ class _Draft:
         self._seen: Counter[tuple[object, ...]] = Counter()
         self._fronts = {self.names.places(front): front for front in map(_front_of, view.news) if front}
         self._in_front: dict[str, tuple[str, int]] = {}
-        self._parties = [{news.values.get("realm"), news.values.get("other")} for news in view.news if not news.front]
+        done = (news.values for news in view.news if news.event not in ("war", "not-carried-out"))
+        self._parties = [{values.get("realm"), values.get("other")} for values in done]
         self._reworded: dict[str, ResultLine] = {}
         self._routine: defaultdict[tuple[str, str], list[tuple[str, str, bool]]] = defaultdict(list)
 
@@ -278,11 +279,11 @@ class _Draft:
     def _reword_everyday(self, line: ResultLine, deed: str, realm: str) -> None:
         """Finds a better line for an order that cannot be retold: none, if the news has the two realms' business."""
         other = self.names.realm_in(deed, realm)
-        if other and {realm, other} in self._parties:
-            self._reworded[line.code] = replace(line, optional=True)
-        elif other and _PEACE.match(deed):
+        if other and _PEACE.match(deed):
             sentence = fill_pattern("{realm} talks of peace with {other}.", {"realm": realm, "other": other}, ())
             self._reworded[line.code] = replace(line, sentence=sentence)
+        elif other and {realm, other} in self._parties:
+            self._reworded[line.code] = replace(line, optional=True)
 
     def use_better_wording(self) -> None:
         """Puts the reworded lines in, unless that breaks up a shared sentence for which the GM has written."""

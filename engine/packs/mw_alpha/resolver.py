@@ -221,7 +221,7 @@ class Resolver(RoundResolver):
     def upkeep(self) -> None:
         # Told only now, so that the GM is never asked to publish a secret deal that came to nothing.
         for values in self.state.lapsed_deals:
-            self.state.add_news("deal-lapsed", **values)
+            self.state.add_news("deal-lapsed", (), **values)
         state = self.state
         # The round may have brought new faiths, so the names are looked up afresh.
         state.closing_holdings = Holdings(state.closing, self.pack, faith_finder(state.closing), state.posts.author)
