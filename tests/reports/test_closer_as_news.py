@@ -286,7 +286,8 @@ def test_business_that_is_told_is_not_also_everyday_affairs_unless_the_gm_wrote_
 
 
 def test_lesser_results_are_told_in_the_games_words(table, forum):
-    more = "\nHeroes\nHero,Realm,Score\nSefa,Ann,8\n\nOrganizations\nOrganization\nGuild of Tollmen\nGrey Lodge\n"
+    more = "\nHeroes\nHero,Realm,Score\nSefa,Ann,8\n"
+    more += "\nOrganizations\nOrganization,Headquarters\nGuild of Tollmen,2\nGrey Lodge,3\n"
     more += "\nReputations\nRealm,Organization,Rank\nBo,Guild of Tollmen,1\n"
     ann = (
         "[Dip] Press claim on region 6 - 20",
