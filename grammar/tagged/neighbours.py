@@ -150,7 +150,8 @@ class Neighbours:
     def _of_its_list(self, candidate: Candidate) -> Iterator[str]:
         """Yields what the line that introduces its list says, and whether a whole turn's worth follows the list."""
         index = bisect_left(self._other_lines, candidate.line)
-        if index and not (candidate.clause and not candidate.prefix.is_listed):
+        # A line inside a numbered list of actions introduces nothing.
+        if index and not (candidate.clause and not candidate.prefix.is_listed) and not self.continues(candidate):
             intro = self._others[index - 1].segment
             is_short = len(intro.letter_words) <= _LONGEST_INTRODUCTION
             # A sentence between two actions is the story of the first.
