@@ -182,7 +182,8 @@ def _keeps(promise, told, view):
             written = takewhile(lambda past, old=old: not old or past.source != old.source, fact.history)
             items = view.closing.cell_text(fact.value, table.columns[name]).split(", ")
             if wanted == "told":
-                kept = any(_says(told.text, re.sub(r"^\d+ | \d+$| \(.*", "", item)) for item in items)
+                singulars = [found[1] for item in items if (found := re.fullmatch(r"\d+ (.*)s", item))]
+                kept = any(_says(told.text, re.sub(r"^\d+ | \d+$| \(.*", "", item)) for item in (*items, *singulars))
             else:
                 kept = wanted in items if wanted else any(past.value is not None for past in written)
             if kept or (old and old.value is None and fact.value is None):
