@@ -93,6 +93,9 @@ KINDS = {
         "It is unclear whether a later post adds to the turn or replaces it.",
         "Say which actions stand, or put them all in one post.",
     ),
+    "order-taken-back": Kind(
+        "A later post may take an order back, or replace it.", "Say which orders stand, or put them all in one post."
+    ),
     "posted-after-close": Kind("The post was made after the close.", "Ask the GM whether it can still count."),
     "roll-missing": Kind(
         "An action that needs a roll has none.", "Roll for it, and put the total and a link on its line."

@@ -17,7 +17,14 @@ from reports import wording
 from reports.fronts import orders_of
 
 # These hold whatever a secret action turns out to be: they are about its post.
-_OF_POSTS = ("posted-after-close", "edited-after-close", "edit-time-unknown", "post-deleted", "posts-unclear")
+_OF_POSTS = (
+    "posted-after-close",
+    "edited-after-close",
+    "edit-time-unknown",
+    "post-deleted",
+    "posts-unclear",
+    "order-taken-back",
+)
 _UPHELD = "The GM has confirmed this; speak to them if you think it is wrong."
 
 

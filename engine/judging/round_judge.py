@@ -33,7 +33,14 @@ from engine.rulings import Ruling
 from engine.secrecy.disclosure import Disclosure, ResolvedRound, resolve_round
 from engine.secrecy.known_ledger import as_known, holds_secrets, keep_as_shown, uncovered_regions
 from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION, PrivateText, Views
-from engine.turns.apply_rulings import action_anchor, finding_as_ruled, post_as_ruled, with_secrets_revealed
+from engine.turns.apply_rulings import (
+    action_anchor,
+    finding_as_ruled,
+    post_as_ruled,
+    with_secrets_revealed,
+    with_slots_freed,
+)
+from engine.turns.place_names import with_places_known
 from engine.turns.place_rulings import with_rulings_placed
 from engine.turns.struck_lines import answered_for_round
 from engine.turns.timeline import Timeline
@@ -142,6 +149,7 @@ class RoundJudge:
                 realm = replace(as_realm(organization, pack, number) if organization else realm, played_by_gm=True)
             else:
                 posts = _hold_back(posts, round_, timeline)
+            posts = [replace(post, reading=with_places_known(post.reading, ledger, pack)) for post in posts]
             if not realm.is_organization:
                 posts = [replace(post, reading=with_succession_timed(post.reading, realm)) for post in posts]
                 realm = realm_with_posts(realm, [post.reading for post in posts], number)
@@ -152,6 +160,7 @@ class RoundJudge:
                 ruling for ruling in turn.rulings if not (is_public and self._may_tell_secret(ruling, turn))
             ]
             turn = with_secrets_revealed(replace(turn, rulings=open_rulings, nothing_struck=nothing_struck))
+            turn = with_slots_freed(turn)
         except Exception as error:
             fault = replace(crash_finding("turn", error), post=posts[0].id if posts else None)
             return Turn(pack, realm, number, closed, findings=[fault], rulings=rulings)

@@ -9,7 +9,7 @@ from engine.findings import Finding, Verdict
 from engine.rules.pack import Pack
 from engine.rulings import EDIT_CODES, NO_ACTION, UNPLACED, Anchor, Ruling, RulingKind, line_key
 from engine.turns.amendments import amended
-from engine.turns.turn import Entry, Turn, TurnPost, signature
+from engine.turns.turn import TAKEN_BACK, Entry, Turn, TurnPost, signature
 from grammar.markup.body import Body, Line
 from grammar.reading import Action, Passage, Reading, Role
 from grammar.tagged.reader import read_post, with_orders
@@ -218,6 +218,13 @@ def finding_as_ruled(finding: Finding, turn: Turn) -> Finding:
     if ruling is None and not (given and all(given.values())):
         return replace(finding, actions=tuple(number for number in finding.actions if not given[number]))
     return replace(finding, severity="info", effect=None, ruling=ruling or given[finding.actions[0]])
+
+
+def with_slots_freed(turn: Turn) -> Turn:
+    """Returns the turn in which an order that may be taken back takes no slot, until the GM says that it stands."""
+    ruled = (finding_as_ruled(finding, turn) for finding in turn.findings if finding.code == TAKEN_BACK)
+    freed = {number for finding in ruled if finding.effect for number in finding.actions}
+    return replace(turn, entries=[replace(e, counted=False) if e.number in freed else e for e in turn.entries])
 
 
 def round_finding_as_ruled(finding: Finding, round_: int, rulings: Sequence[Ruling]) -> Finding:

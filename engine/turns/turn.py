@@ -1,7 +1,7 @@
 """A player's turn: the posts that make it up, and their actions as one list."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,8 +11,11 @@ from engine.findings import Finding, Verdict
 from engine.ledger.realm import Realm
 from engine.rules.pack import PLAIN_REALM, ActionRule, Pack
 from engine.rulings import Ruling, bonus_actions
+from engine.turns.follow_ups import orders_taken_back, retractions
 from grammar.lexer.vocabulary import SECRET
 from grammar.reading import Action, Reading
+
+TAKEN_BACK = "order-taken-back"
 
 
 @dataclass(frozen=True)
@@ -191,14 +194,24 @@ def _relation(earlier: Sequence[Action], later: Reading, budget: int) -> Literal
     return "adds" if fits or later.follow_up == "adds" or (first is None and len(actions) < 3) else "unclear"
 
 
-def _posts_in_force(posts: Sequence[TurnPost], budget: int) -> list[tuple[TurnPost, bool]]:
+def _changes_single_orders(earlier: Sequence[Action], later: Reading, pack: Pack) -> bool:
+    """Returns whether a later post takes back orders that it points to, and is no whole new list."""
+    if not earlier or len(later.actions) >= max(2, len(earlier)):
+        return False
+    lines = retractions(later, pack)
+    return bool(lines and orders_taken_back(earlier, later, lines))
+
+
+def _posts_in_force(posts: Sequence[TurnPost], budget: int, pack: Pack) -> list[tuple[TurnPost, bool]]:
     """Returns the posts that were not superseded, each with whether its actions take slots."""
     in_force: list[tuple[TurnPost, bool]] = []
     for post in posts:
         readings = (other.before_edit or other.reading for other, counted in in_force if counted)
         earlier = [action for reading in readings for action in reading.actions]
         apart = post.late or post.withdrawn or post.may_be_quoted
-        relation = "adds" if apart else _relation(earlier, post.before_edit or post.reading, budget)
+        later = post.before_edit or post.reading
+        adds = apart or _changes_single_orders(earlier, later, pack)
+        relation = "adds" if adds else _relation(earlier, later, budget)
         if relation == "replaces" and post.reading.is_unsure:
             relation = "unclear"
         if relation == "replaces":
@@ -225,6 +238,26 @@ def _decided_actions(finding: Finding, post: TurnPost, own: Sequence[Entry]) -> 
     return tuple(entry.number for entry in own if finding.effect and (entry.private or not of_private))
 
 
+def _taken_back(post: TurnPost, earlier: Sequence[Entry], own: Sequence[Entry], pack: Pack) -> Iterator[Finding]:
+    """Yields a question on each order that a post may take back, or one on the post if it points to none."""
+    lines = retractions(post.reading, pack)
+    meant = [earlier[at] for at in orders_taken_back([entry.action for entry in earlier], post.reading, lines)]
+    # "Cancel the raid" may itself have been read as a raid.
+    kinds, places = {signature(entry.action) for entry in meant}, {line.place for line in lines}
+    echoes = [entry for entry in own if entry.action.place in places and signature(entry.action) in kinds]
+    said = " ".join(line.text for line in lines) if post.private is None and not post.withheld else ""
+    quote = f": “{said}”" if said else "."
+    for entry in meant:
+        message = f"A later post may take this order back, or replace it{quote}"
+        yield Finding(TAKEN_BACK, "warning", message, (entry.number,), Verdict.GM_DECIDES)
+    for entry in echoes:
+        message = "These words may only take an earlier order back, and give no new one."
+        yield Finding(TAKEN_BACK, "warning", message, (entry.number,), Verdict.GM_DECIDES)
+    if lines and not meant:
+        message = f"This post may take back an earlier order, which the GM would then rule invalid{quote}"
+        yield Finding(TAKEN_BACK, "warning", message, post=post.id)
+
+
 def make_turn(
     pack: Pack,
     realm: Realm,
@@ -235,12 +268,15 @@ def make_turn(
 ) -> Turn:
     """Returns the turn that a player's posts make, with their actions numbered straight through."""
     turn = Turn(pack, realm, round_, closed, rulings=rulings)
-    in_force = _posts_in_force(posts, turn.budget)
+    in_force = _posts_in_force(posts, turn.budget, pack)
     entries: list[Entry] = []
     findings: list[Finding] = []
     for post, counted in in_force:
         actions = () if post.withdrawn else post.reading.actions
         own = [_entry(len(entries) + n + 1, n, post, counted, pack) for n in range(len(actions))]
+        if entries and counted:
+            asked = {number for finding in findings if finding.code == TAKEN_BACK for number in finding.actions}
+            findings += [f for f in _taken_back(post, entries, own, pack) if asked.isdisjoint(f.actions)]
         entries += own
         findings += [replace(finding, actions=_decided_actions(finding, post, own)) for finding in post.findings]
     return replace(turn, posts=[post for post, _ in in_force if not post.withdrawn], entries=entries, findings=findings)

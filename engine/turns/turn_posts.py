@@ -18,6 +18,7 @@ from engine.evidence.readings import reading_of
 from engine.findings import Finding, Verdict
 from engine.rulings import EDIT_CODES, Ruling, line_key
 from engine.setup import Setup
+from engine.turns.follow_ups import retractions
 from engine.turns.turn import TurnPost
 from grammar.limits import LIMITS
 from grammar.markup.body import Body
@@ -37,6 +38,8 @@ def is_turn(history: History, setup: Setup, is_gm: bool, plays: bool) -> bool:
         return any(reading.actions and reading.scores for reading in versions)
     non_actions = (p.role == "non-action" and not p.guess for reading in versions for p in reading.passages)
     if plays and (len(versions) < len(history.versions) or any(each.unread for each in versions) or any(non_actions)):
+        return True
+    if plays and any(retractions(reading, setup.pack) for reading in versions):
         return True
     return any(reading.actions or (reading.unread and reading.scores) for reading in versions)
 

@@ -12,6 +12,7 @@ _LABELS = {
     "no-post": {"waive": "Excuse", "uphold": "Count as absent"},
     "posted-after-close": {"waive": "Let it count", "uphold": "Too late"},
     "post-deleted": {"waive": "Let it count", "uphold": "Withdrawn"},
+    "order-taken-back": {"waive": "It stands", "uphold": "It is taken back"},
     "lost-contest": {"waive": "Gains the target", "uphold": "Does not"},
     "modifier-unexplained": {"waive": "Allow the bonus", "uphold": "Refuse the bonus"},
     "quote-unclear": {"waive": "They are the player's own", "uphold": "They are quoted"},

@@ -43,7 +43,7 @@ class BirthrightHandler(PricedHandler):
     def check(self) -> None:
         site = "" if self.site_name == "the province" else f" in {self.site_name}"
         self.details = {"site": site, "province": self.site_name, "thing": ""}
-        if self.takes_slot:
+        if self.takes_slot and self.entry.counted:
             self.check_slot()
         self.check_order()
 
@@ -181,7 +181,8 @@ class BirthrightHandler(PricedHandler):
     def pay_for_action(self) -> None:
         """Charges the base cost, which is the GM's or what the post calls so, and the surcharge for specialties."""
         name, usual = self.entry.rule.name, self.order.price.usual
-        base = self.entered_price(name) or (None if usual is None else {"gb": usual})
+        entered = self.entered_price(name)
+        base = entered if entered is not None or usual is None else {"gb": usual}
         extra = money(self.figures["surcharge"], len(self.specialties()))
         posted = self.order.price.options
         if base is None:
@@ -191,7 +192,7 @@ class BirthrightHandler(PricedHandler):
                 self.warn(f"A specialty adds {adds}, but the post pays {pays} GB in all.", "wrong-price")
             self.pay(name, None)
         else:
-            itemised = self.entered_price(name) is None and all(price == extra.get("gb") for price in posted)
+            itemised = entered is None and all(price == extra.get("gb") for price in posted)
             self.pay(name, None if itemised else sum_money([base, extra]))
 
     def roll_against(self, dc: int | None, check: Check) -> None:

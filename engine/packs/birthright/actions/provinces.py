@@ -1,5 +1,6 @@
 """Ruling provinces and holdings, and specialty holdings."""
 
+from engine.ledger.ledger import bare_name
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.actions.rolled import RolledAction
 from engine.packs.birthright.ids import ActionId
@@ -69,7 +70,12 @@ class RuleProvince(RolledAction):
     def on_success(self, writer: LedgerWriter) -> None:
         self.used["ruled", self.site_name] += 1
         if site := self.current_site:
-            writer.set(site, "level", None if self.level is None else self.level + 1)
+            level = None if self.level is None else self.level + 1
+            writer.set(site, "level", level)
+            # A domain with a holding there has its own row for the province.
+            for row in self.state.closing.rows("provinces"):
+                if row.flag("foreign") and row.key != site.key and bare_name(row.key[1]) == bare_name(site.key[1]):
+                    writer.set(row, "level", level)
             writer.set(site, "ruled", self.state.round)
 
 

@@ -49,6 +49,8 @@ def _merged(words: Words, key: str, kind: str, meaning: str = "") -> Word:
 
 
 def _is_name(word: Word, continues: bool) -> bool:
+    if word.is_a("KNOWN_PLACE"):
+        return True
     if not (word.is_a("WORD") and word.text[0].isupper()):
         return False
     if word.is_a("TROOP", "SHIP") and word.key.endswith("'s"):
