@@ -32,6 +32,11 @@ def stated(text):
     return {(*fact.key, fact.column): fact.text for fact in POSTS.read(text).stated}
 
 
+def test_an_agitate_takes_the_loyalty_that_its_line_hopes_for():
+    (action,) = POSTS.read("Action 1: Agitate in Osk (1 GB; d20+5 = 18), which should lift loyalty to 7.").actions
+    assert action.order.to_loyalty == 7
+
+
 def test_an_order_holds_its_terms():
     (action,) = POSTS.read(
         "Lieutenant action: Muster 2 Archers and 1 Knights in Osk (10 GB), ready in 3 months"

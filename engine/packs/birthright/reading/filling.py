@@ -147,9 +147,12 @@ def _other(found: OrderWords, clause: Clause) -> DomainOrder:
     return orders.OtherOrder(**fields, is_rolled=is_rolled, accompanies=clause.has_cue("joins"))
 
 
+def new_loyalty(clause: Clause) -> int | None:
+    return _level_change(clause)[1] if "loyalty" in clause.ids_of("GAUGE") else None
+
+
 def _agitate(found: OrderWords, clause: Clause) -> DomainOrder:
-    loyalty = _level_change(clause)[1] if "loyalty" in clause.ids_of("GAUGE") else None
-    return orders.AgitateOrder(**found.rolled, to_loyalty=loyalty)
+    return orders.AgitateOrder(**found.rolled, to_loyalty=new_loyalty(clause))
 
 
 def _rule(found: OrderWords, clause: Clause) -> DomainOrder:

@@ -1,12 +1,13 @@
 """Reads a regent's season: the terms of each order, and what the other sentences say of the domain."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from engine.packs.birthright.ids import HOLDINGS
-from engine.packs.birthright.orders import Slot
+from engine.packs.birthright.orders import AgitateOrder, Slot
 from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.facts import Facts, date_of
-from engine.packs.birthright.reading.filling import OrderWords, fill_order
+from engine.packs.birthright.reading.filling import OrderWords, fill_order, new_loyalty
 from engine.packs.birthright.reading.labels import LabelledSentence, label_sentences, lieutenants_in
 from engine.packs.birthright.reading.mentions import place_name
 from engine.packs.birthright.reading.sums import Sums
@@ -145,10 +146,22 @@ class Reader(PlainReader):
         found, roll = self._order_words(text), next(iter(text.rolls), None)
         yield text.as_action(thing=found.thing, price=found.price, roll=roll, order=fill_order(found))
 
+    def _adds_loyalty(self, entry: LabelledSentence) -> bool:
+        """Gives an Agitate the loyalty that the rest of its line hopes for, and returns whether there was one."""
+        last = self.actions[-1] if self.actions else None
+        if last is None or last.place.line != entry.sentence.place.line or not isinstance(last.order, AgitateOrder):
+            return False
+        if last.order.to_loyalty is not None or (loyalty := new_loyalty(entry.clause)) is None:
+            return False
+        self.actions[-1] = replace(last, order=replace(last.order, to_loyalty=loyalty))
+        return True
+
     def role(self, sentence: Sentence) -> Role | None:
         entry = self.entries[sentence]
         if entry.is_heading:
             return Role.HEADING
+        if sentence.mood in _NO_FACT_MOODS and self._adds_loyalty(entry):
+            return Role.DETAIL
         if entry.label == "story" or (sentence.mood in _NO_FACT_MOODS and not entry.has_own_label):
             return None
         is_early = all(text.action in _ACCOUNTS for text in self.texts)

@@ -16,15 +16,22 @@ class LeaderActions(KingmakerHandler):
     order: LeaderOrder
 
     @property
-    def leader(self) -> str:
+    def posted_name(self) -> str:
         return self.action.thing or self.realm_name or "the leader"
 
     @cached_property
+    def leader(self) -> str:
+        """The leader's whole name, if just one in Leaders has the posted word in it."""
+        names = {row.name for row in self.opening.rows("leaders") if self.posted_name in row.name.split()}
+        return names.pop() if len(names) == 1 else self.posted_name
+
+    @cached_property
     def is_npc(self) -> bool:
-        rows = (row for row in self.opening.rows("leaders") if self.leader in (*row.name.split(), row.text("office")))
+        name = self.posted_name
+        rows = (row for row in self.opening.rows("leaders") if name in (*row.name.split(), row.text("office")))
         known = next((row.flag("npc") for row in rows), None)
         said = known if known is not None else self.order.is_npc
-        return said if said is not None else self.leader in self.order.opening.npcs
+        return said if said is not None else name in self.order.opening.npcs
 
     @property
     def count(self) -> int:
