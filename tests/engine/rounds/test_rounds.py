@@ -252,7 +252,7 @@ def test_a_cancellation_or_a_late_standing_order_is_not_lost(table, forum):
     table.close(1)
     forum.post("Ann", "Resist all raids")
     table.save()
-    assert sorted(alarms(table.turn())) == ["posted-after-close", "unread-line"]
+    assert sorted(alarms(table.turn())) == ["order-taken-back", "posted-after-close", "unread-line"]
 
 
 def test_a_missing_page_with_the_close_and_the_opener_makes_nobody_silent(table, forum):
