@@ -10,7 +10,7 @@ from grammar.reading import Action, Passage, Reading
 
 _LONGEST_LINE = 400
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
-_NUMBERED = re.compile(rf"(?i)\b(?:action|order|step)\s*#?(\d)\b|\b({'|'.join(_ORDINALS)}) (?:action|order|step)\b")
+_NUMBERED = re.compile(rf"(?i)\b(?:action|order)\s*#?(\d)\b|\b({'|'.join(_ORDINALS)}) (?:action|order)\b")
 
 
 def retractions(reading: Reading, pack: Pack) -> list[Passage]:
