@@ -52,7 +52,7 @@ class PlayerNames:
     def _meant(self, naming: Naming) -> Row | None:
         return next(iter(naming.rows.values())) if naming.is_clear else self.choose(naming.words, naming.rows)
 
-    def _settled(self, namings: list[Naming]) -> dict[str, Row]:
+    def settled(self, namings: list[Naming]) -> dict[str, Row]:
         """Returns the rows that are meant, by label. A doubt about a row that is also named clearly is none."""
         clear = {label for naming in namings if naming.is_clear for label in naming.rows}
         meant = ((naming, self._meant(naming)) for naming in namings if naming.is_clear or not clear & {*naming.rows})
@@ -71,15 +71,15 @@ class PlayerNames:
 
     def rows(self, mention: Mention, *kinds: str, among: Collection[Row] | None = None) -> list[Row]:
         """Returns the rows that a mention names, in its order. `kinds` are tables, or `RULERS` for realms by ruler."""
-        return list(self._settled(self._lookup.find(mention, *kinds, among=among)).values())
+        return list(self.settled(self._lookup.find(mention, *kinds, among=among)).values())
 
     def row(self, mention: Mention, *kinds: str, among: Collection[Row] | None = None) -> Row | None:
         """Returns the one row that a mention is about. If it names several, the GM is asked which."""
-        return self._one(mention, self._settled(self._lookup.find(mention, *kinds, among=among)), asks=True)
+        return self._one(mention, self.settled(self._lookup.find(mention, *kinds, among=among)), asks=True)
 
     def row_among(self, mention: Mention, rows: Mapping[str, Row]) -> Row | None:
         """Like `row`, for rows that go by the given names. Of several that it names, the first counts."""
-        return next(iter(self._settled(self._lookup.find_among(mention, rows)).values()), None)
+        return next(iter(self.settled(self._lookup.find_among(mention, rows)).values()), None)
 
     def needed_row(self, mention: Mention, kind: str) -> Row | None:
         """Like `row`, for an order that is void without one. The GM is also asked about a name that fits none."""
@@ -99,7 +99,7 @@ class PlayerNames:
         others = {label: row for label, row in self._lookup.all_of(REALMS).items() if row.name != self._player}
         for kind in (REALMS, RULERS):
             if namings := self._lookup.find(mention, kind, among=others.values()):
-                return self._settled(namings)
+                return self.settled(namings)
         if organizations := self.organizations(mention):
             return organizations
         # While some realm has no name yet, an unknown one is most likely its.

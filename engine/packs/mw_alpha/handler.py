@@ -357,7 +357,7 @@ class MwAlphaHandler(ActionHandler):
             return None
         label, private = f"Resist: {name} against {self.public_name}", hidden or bool(self.entry.secret_cover)
         roll = SideRoll(self.resist_key, label, player, base, parts, private=private)
-        context = RollContext(player, self.action.id, attribute, self.region, resisting=True)
+        context = RollContext(player, self.action.id, attribute, self.region, resisting=True, row=self.roll_context.row)
         rolled = roll_to_resist(self.state, context, order, roll)
         self.defences += [Defence(player, rolled, hidden)] if rolled else []
         return Sum(label, rolled.total) if rolled and hidden else rolled

@@ -360,7 +360,8 @@ class Position(SideOrder):
     """Resists, supports or allows other realms' `actions`, or if it `is_general` those of any kind.
 
     With `has_exception`, the realms and regions that it names get the opposite. `party` stands where a realm would,
-    and `total` is a roll to resist. `columns` are the choices that it is limited to, such as one faction.
+    and `total` is a roll to resist. `columns` are the choices that it is limited to, such as one faction. `targets`
+    are the words that may name a region or another row. It `is_qualified` by a word like "if" or "not".
     """
 
     stance: Stance
@@ -376,6 +377,44 @@ class Position(SideOrder):
     uses_liege: bool
     outlay: Outlay
     columns: tuple[str, ...]
+    targets: Mention
+    is_qualified: bool
+
+
+def bare_position(line: str) -> Position:
+    """Returns a position with no terms, for a line that the GM may say is one."""
+    nowhere, outlay = Places((), NO_MENTION), Outlay(False, False, NO_MENTION)
+    return Position(
+        line,
+        Mention(line),
+        stance="resist",
+        actions=(),
+        is_general=True,
+        covers_all=False,
+        has_exception=False,
+        regions=nowhere,
+        slots=(),
+        party=NO_MENTION,
+        faith=NO_MENTION,
+        total=None,
+        uses_liege=False,
+        outlay=outlay,
+        columns=(),
+        targets=NO_MENTION,
+        is_qualified=False,
+    )
+
+
+@dataclass(frozen=True)
+class PossiblePosition(SideOrder):
+    """A clause that gives no position on an action, but would be `position` if it were about one.
+
+    It `is_plain` if its verb leaves no doubt of the stance, and it `has_other_sense` if it gives some other order.
+    """
+
+    position: Position
+    is_plain: bool
+    has_other_sense: bool
 
 
 @dataclass(frozen=True)

@@ -1,31 +1,35 @@
 """What MW Alpha's handlers and phases share within a round."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
 from engine.ledger.ledger import Fact, Row, Source
+from engine.ledger.name_lookup import RULERS, Naming
 from engine.ledger.unknowns import any_of
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.lookups.atlas import Atlas
 from engine.packs.mw_alpha.lookups.holdings import Holdings
 from engine.packs.mw_alpha.lookups.modifiers import Modifiers, RollContext
-from engine.packs.mw_alpha.lookups.stances import best_order
+from engine.packs.mw_alpha.lookups.stances import best_order, row_id
 from engine.packs.mw_alpha.lookups.wording import faith_aliases, faith_finder
 from engine.packs.mw_alpha.orders import ActionOrder, Places, Position, Remarks
 from engine.resolve.handler import ActionHandler
 from engine.resolve.names import PlayerNames
 from engine.resolve.spending import Spending
 from engine.resolve.state import RoundState
-from engine.rules.table_schema import REALMS, REGIONS
+from engine.rules.table_schema import ORGANIZATIONS, REALMS, REGIONS
 from engine.turns.standing_orders import StandingOrder
 from engine.turns.turn import Entry
-from grammar.reading import Reading, SideOrder
+from grammar.reading import Mention, Reading, SideOrder
 
 
 def remarks_in(readings: Iterable[Reading]) -> list[Remarks]:
     return [reading.remarks for reading in readings if isinstance(reading.remarks, Remarks)]
+
+
+_ACTORS = (REALMS, RULERS, ORGANIZATIONS, "faiths")
 
 
 def regions_in(places: Places, names: PlayerNames) -> list[str]:
@@ -112,17 +116,28 @@ class State(RoundState):
     ) -> StandingOrder[Position] | None:
         """Returns the standing order by which a player resists, supports or allows an action's roll."""
         orders = [
-            (
-                order,
-                self._parties(order) or self._followers_meant(order),
-                self.regions_of(order, order.terms.regions),
-            )
+            (order, self.parties(order) or self._followers_meant(order), self.targets_of(order))
             for order in self.standing(Position, player)
             if roll.kind in order.terms.actions or order.terms.is_general
         ]
         return best_order(orders, roll, slot)
 
-    def _parties(self, order: StandingOrder[Position]) -> list[str]:
+    def targets_named(self, mention: Mention, actions: Collection[str] = ()) -> list[Naming]:
+        """Returns the namings of regions, and of the other rows that some actions, or with none any, are aimed at."""
+        tables = {rule.table for rule in self.pack.actions.values() if rule.table and rule.id in (actions or [rule.id])}
+        if not (namings := self.names.find(mention, REGIONS, *sorted(tables))):
+            return []
+        actors = self.names.find(mention, *sorted({*_ACTORS} - tables))
+        return [each for each in namings if not any(each.words in actor.words for actor in actors if actor.is_clear)]
+
+    def targets_of(self, order: StandingOrder[Position]) -> list[str]:
+        """Returns the `row_id` of each target that a position names, or may name while the GM has yet to say."""
+        names, terms = self.names_in(order), order.terms
+        rows = list(names.settled(self.targets_named(terms.targets, terms.actions)).values())
+        rows += [row for naming in names.doubts for row in naming.rows.values() if row.table not in _ACTORS]
+        return list(dict.fromkeys((*self.regions_of(order, terms.regions), *map(row_id, rows))))
+
+    def parties(self, order: StandingOrder[Position]) -> list[str]:
         """Returns the realms and the organizations that a position names."""
         return sorted(
             {*self.named_in(order, order.terms.party), *self.names_in(order).organizations(order.terms.clause)}

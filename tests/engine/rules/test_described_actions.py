@@ -26,8 +26,7 @@ def with_factions(home, *changes):
     return written(home, *changes, extends="factions.toml")
 
 
-@pytest.mark.parametrize(("title", "text"), list(zip(PARTS[::2], PARTS[1::2], strict=True)), ids=PARTS[::2])
-def test_a_round_goes_as_its_case_says(tmp_path, title, text):
+def play_case(tmp_path, title, text):
     case = Case("mw-alpha", title, WORLD + text)
     house = "\n".join(line for kind, _, lines in case.rounds[0] if kind == "house" for line in lines)
     play = Play(case)
@@ -39,6 +38,11 @@ def test_a_round_goes_as_its_case_says(tmp_path, title, text):
         blocks = [block for block in blocks if block[0] != "house"]
         judged = play.round(blocks)
         assert not list(misses(judged, blocks)), f"Round {play.number}:\n{describe(judged)}"
+
+
+@pytest.mark.parametrize(("title", "text"), list(zip(PARTS[::2], PARTS[1::2], strict=True)), ids=PARTS[::2])
+def test_a_round_goes_as_its_case_says(tmp_path, title, text):
+    play_case(tmp_path, title, text)
 
 
 EFFECT = 'effect_of = "Sway"\n'

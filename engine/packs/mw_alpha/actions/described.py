@@ -12,10 +12,14 @@ from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.lookups.facts import described_cell, name_of
 from engine.packs.mw_alpha.lookups.holdings import is_hidden
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
+from engine.packs.mw_alpha.lookups.stances import row_id
+from engine.packs.mw_alpha.orders import Position
 from engine.packs.mw_alpha.shared.effects import transfer_region
+from engine.packs.mw_alpha.shared.holder_orders import HolderOrders
 from engine.resolve.handler import UNDECIDED
 from engine.rules.effects import ACTOR, CHOSEN, TARGET, Condition, Effect, condition_text, party_meant
 from engine.rules.table_schema import REALMS, REGIONS, Column, Value
+from engine.turns.standing_orders import StandingOrder
 from grammar.inflection import listed
 
 _OWN_REGION = Condition("owner", "is", ACTOR)
@@ -72,13 +76,25 @@ class DescribedAction(MwAlphaHandler):
 
     @property
     def public_name(self) -> str:
-        return (
-            f"{super().public_name}, for the {self._column_name(self.choice)}" if self.choice else super().public_name
-        )
+        name = f"{super().public_name} ({self.details['row']})" if "row" in self.details else super().public_name
+        return f"{name}, for the {self._column_name(self.choice)}" if self.choice else name
 
     @property
     def roll_context(self) -> RollContext:
-        return replace(super().roll_context, column=self.choice)
+        row = row_id(self.target) if self.entry.rule.table and self.target else None
+        return replace(super().roll_context, column=self.choice, row=row)
+
+    @property
+    def _holder_column(self) -> str:
+        return str(self.choice if self.entry.rule.resisted_by == CHOSEN else self.entry.rule.resisted_by)
+
+    def order_of(self, player: str | None) -> StandingOrder[Position] | None:
+        order = super().order_of(player)
+        if self.awaits_name or not (player and self.target):
+            return order
+        rows = self.opening.rows(self.target.table) if self._holder_column != TARGET else ()
+        held = sum(row.text(self._holder_column) == player for row in rows)
+        return HolderOrders(self, player, holds_several=held > 1).settle(order)
 
     @cached_property
     def target(self) -> Row | None:
@@ -104,7 +120,7 @@ class DescribedAction(MwAlphaHandler):
         rule = self.entry.rule
         if not (rule.resisted_by and self.target) or self.is_unclear:
             return
-        column = str(self.choice) if rule.resisted_by == CHOSEN else rule.resisted_by
+        column = self._holder_column
         holder = self.target.name if column == TARGET else self.target.text(column)
         attribute, hidden = str(rule.resisted_with or self.entry.attribute), is_hidden(self.target, column)
         if holder == self.player:
@@ -116,6 +132,8 @@ class DescribedAction(MwAlphaHandler):
             self.unchecked.append(f"whether another realm holds {self._column_name(column)} there, and resists")
         elif holder and self.find_defender(holder):
             resisted = self.is_resisted_by(holder, hidden)
+            if self.awaits_name:
+                return
             if resisted is None:
                 self.wait("the answer of the holder")
             elif resisted:

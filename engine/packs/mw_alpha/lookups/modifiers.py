@@ -25,7 +25,7 @@ _SPARED_BY_UNREST = {
 class RollContext:
     """Who rolls, for what and where. `kind` is an action's id, or "battle", "maneuver" or "duel".
 
-    `column` is the action's choice, if it has any.
+    `column` is the action's choice, if it has any. `row` is the `row_id` of a target that is no region or realm.
     """
 
     player: str
@@ -35,6 +35,7 @@ class RollContext:
     resisting: bool = False
     hero: str | None = None
     column: str | None = None
+    row: str | None = None
 
 
 def _suffers_abroad(roll: RollContext) -> bool:

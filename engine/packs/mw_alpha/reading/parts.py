@@ -18,6 +18,11 @@ _COUNT_WORDS = {
 _FORMER_FAITH = re.compile(r"(?i)\b(?:from|conversions? of)\b.*?(?=\b(?:to|into|except)\b|$)")
 _UP_TO_A_JOINT = r"(.*?)(?=\b(?:to|from|by|with|for|in|at|if|unless|except|against)\b|[.;:()]|$)"
 _LOCATED = re.compile(rf"(?i)\b(?:in|at) {_UP_TO_A_JOINT}")
+# Where a name is no target: that of who acts or of what is used, a reason, and the sentences after the first.
+_NO_TARGET = re.compile(
+    r"(?i)\b(?:by|from|with|using|via|through) .*?(?=\b(?:to|on|in|at|for|of|against|except)\b|[,;:()]|$)"
+    r"|\b(?:because|since)\b.*|(?<=\w{3})[.!] .*"
+)
 _PARTY_WORDS = 4
 
 
@@ -53,6 +58,11 @@ def faith_in(text: str) -> Mention:
 def places_of(terms: Terms) -> Places:
     """Returns the regions that an order is limited to. A name counts only after "in" or "at"."""
     return Places(terms.regions, Mention(", ".join(found[0] for found in _LOCATED.finditer(terms.text))))
+
+
+def targets_in(text: str) -> Mention:
+    """Returns the words that may name what an order is about, as "Allow Orm to dredge the Reach" does with no "in"."""
+    return Mention(_NO_TARGET.sub(", ", text))
 
 
 def party_after(words: str, text: str) -> Mention:

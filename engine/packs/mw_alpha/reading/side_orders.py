@@ -2,13 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
 from engine.packs.mw_alpha import orders
 from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.orders import Goods, Places, Stance
-from engine.packs.mw_alpha.reading.parts import amounts_in, choices_in, faith_in, outlay_in, party_after, places_of
+from engine.packs.mw_alpha.reading.parts import (
+    amounts_in,
+    choices_in,
+    faith_in,
+    outlay_in,
+    party_after,
+    places_of,
+    targets_in,
+)
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import lexicon
@@ -26,6 +35,10 @@ _NAME_AS_OBJECT = re.compile(r"(?<= )(?:[A-Z][\w'’-]*+ ?){1,6}(?=to\b|from\b|a
 _AFTER_A_PREPOSITION = re.compile(
     r"\b(?:in|at|on|to|about|over|near|from|with|(?<!control )of) (?:the )?(?:[A-Z]\S* ?)+"
 )
+
+_DEFENDS = re.compile(r"(?i)\W*(?:non\W?actions?\W+)?(?:(?:we|i) (?:will )?)?(?:defend|guard|protect)\b")
+_LETS = re.compile(r"(?i)\b(?:we|i)(?: will| shall|['’]ll)? let\b(?!.*\b(?:try|know|think|nobody|none|but|before)\b)")
+_NOT_RESISTING = re.compile(r"(?i)(?:\bnot|n['’]?t|\bnever) (?:resist|oppose|contest)\b(?!.*\bnot\b)")
 
 
 @cache
@@ -73,28 +86,43 @@ class _Clause:
         self.has = self.terms.has
         self.is_firm = stance != "resist" and not self.has("not", "later", "if")
 
+    def _position(self, stance: Stance, is_general: bool) -> orders.Position:
+        terms, has = self.terms, self.has
+        return orders.Position(
+            *self.head,
+            stance=stance,
+            actions=tuple(sorted(terms.actions)),
+            is_general=is_general,
+            covers_all=has("everything"),
+            has_exception=has("except"),
+            regions=places_of(terms),
+            slots=terms.slots,
+            party=party_after("by" if ActionId.CONVERT in terms.actions else "by|from", terms.text),
+            faith=faith_in(terms.text) if ActionId.CONVERT in terms.actions else NO_MENTION,
+            total=terms.total,
+            uses_liege=has("liege"),
+            outlay=outlay_in(read_terms(self.line, self.vocabulary), "spend"),
+            columns=choices_in(terms, terms.actions),
+            targets=targets_in(terms.text),
+            is_qualified=has("if", "later") or (has("not") and not _NOT_RESISTING.search(terms.text)),
+        )
+
+    def possible_position(self, has_other_sense: bool) -> orders.PossiblePosition:
+        """Returns what it would say of another realm's action, though it has no verb that always takes a side."""
+        text = self.terms.text
+        lets = bool(_LETS.search(text)) and bool(self.terms.actions or re.search(r"(?i)\b(?:have|take)\b", text))
+        position = self._position("allow" if lets else "resist", is_general=True)
+        position = replace(position, actions=tuple(each for each in position.actions if each != ActionId.DEFEND))
+        is_plain = (lets or bool(_DEFENDS.match(text))) and not (position.is_qualified or position.has_exception)
+        return orders.PossiblePosition(*self.head, position, is_plain, has_other_sense)
+
     def positions(self, is_sub_action: bool) -> Iterator[SideOrder]:
         """Yields what it says of other realms' actions and armies."""
         terms, stance, has, line = self.terms, self.stance, self.has, self.line.casefold()
         if stance:
             # "Accept Pottery from Slag" names no action, but is not about all of them.
             is_about_else = is_sub_action or has("allow", "give", "receive", "passage", "duel")
-            yield orders.Position(
-                *self.head,
-                stance=stance,
-                actions=tuple(sorted(terms.actions)),
-                is_general=not terms.actions and not is_about_else,
-                covers_all=has("everything"),
-                has_exception=has("except"),
-                regions=places_of(terms),
-                slots=terms.slots,
-                party=party_after("by" if ActionId.CONVERT in terms.actions else "by|from", terms.text),
-                faith=faith_in(terms.text) if ActionId.CONVERT in terms.actions else NO_MENTION,
-                total=terms.total,
-                uses_liege=has("liege"),
-                outlay=outlay_in(read_terms(self.line, self.vocabulary), "spend"),
-                columns=choices_in(terms, terms.actions),
-            )
+            yield self._position(stance, is_general=not terms.actions and not is_about_else)
         if has("passage") and stance != "resist" and not has("not"):
             yield orders.FreePassage(*self.head)
         if stance == "support" and "head" in line:
@@ -174,7 +202,10 @@ def read_side_orders(line: str, under: str | None, vocabulary: Vocabulary) -> It
     for text in clauses(line, vocabulary):
         clause = _Clause(line, text, _stance(text, vocabulary), vocabulary)
         yield from clause.at_event() if under == ActionId.EVENT else ()
-        yield from (*clause.positions(under is not None), *clause.dealings(), *clause.decrees())
+        given = (*clause.positions(under is not None), *clause.dealings(), *clause.decrees())
+        yield from given
+        if not any(isinstance(each, orders.Position) and (each.actions or each.is_general) for each in given):
+            yield clause.possible_position(has_other_sense=bool(given) or under is not None)
 
 
 def read_unlisted_action(wording: str, vocabulary: Vocabulary) -> tuple[SideOrder, ...]:

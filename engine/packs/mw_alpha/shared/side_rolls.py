@@ -7,10 +7,12 @@ from engine.dice.log import LoggedRoll
 from engine.gm_requests import Parts, Sum, dice_range, sum_parts
 from engine.packs.mw_alpha.ids import BonusId
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
+from engine.packs.mw_alpha.lookups.stances import row_id
 from engine.packs.mw_alpha.orders import Outlay, Position
 from engine.packs.mw_alpha.state import State
 from engine.resolve.names import PlayerNames
 from engine.turns.standing_orders import StandingOrder
+from grammar.reading import Mention
 
 # The name of what is added to the dice, and its value if that is known.
 Score = tuple[str, int | None]
@@ -84,7 +86,11 @@ def roll_to_resist(
         label, here = logged.label, logged.label.region in (None, context.region)
         # The GM's label starts with the organization's name, as in "The Salt Guild resists".
         resists = label.resists or ("resist" in label.stems and state.holdings.organization(player) is not None)
-        return resists and here and (not label.actions or context.kind in label.actions)
+        if not (resists and here and (not label.actions or context.kind in label.actions)):
+            return False
+        namings, target = state.targets_named(Mention(logged.roll.label), label.actions), context.row or context.region
+        named = [row_id(row) for naming in namings if naming.is_clear for row in naming.rows.values()]
+        return target in named or not (named and target)
 
     reported = order.terms.total if order and modifiers.use_once(player, f"total of {order.terms.clause}") else None
     dice = settings.improved_dice if modifiers.has_improved_dice(context) else settings.dice
