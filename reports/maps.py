@@ -103,9 +103,8 @@ def _unrest(region: Row) -> list[str]:
 def _cell_values(ledger: Ledger, region: Row, column: Column) -> list[str]:
     value = fact.value if (fact := region.facts.get(column.id)) else None
     items = value if isinstance(value, tuple) else (value,)
-    return [
-        column.name if item is True else ledger.cell_text(item, column) for item in items if item and item != UNSURE
-    ]
+    shown = (item for item in items if (item or (item == 0 and column.type == "number")) and item != UNSURE)
+    return [column.name if item is True else ledger.cell_text(item, column) for item in shown]
 
 
 def _value_reader(ledger: Ledger, theme: Theme) -> Callable[[str], tuple[str, ...]]:

@@ -9,6 +9,7 @@ from grammar.inflection import listed
 from reports.maps import REBELLION, UNDECIDED, UNREST, MapView
 from thread_reader.errors import UsageError
 from thread_reader.game_folder import GameFolder
+from thread_reader.maps.drawing.inks import mixed
 from thread_reader.maps.pictures import read_colour
 
 _NOTE = "map colours"
@@ -18,6 +19,7 @@ _PALETTE = (
     *("#c2527f", "#e6d66a", "#3f9377", "#f3b596", "#7672c9", "#b3dda0", "#c9a727", "#d5b8ea", "#b45f35"),
 )
 _PATTERNS = ("plain", "rising", "dots", "falling", "level", "crossed", "upright")
+_PALE_TO_DARK = "#fbe3b8", "#b4531f"
 _FIXED = {UNREST: ("#eda13f", "rising"), REBELLION: ("#d6483c", "crossed"), UNDECIDED: ("#c4c0b6", "crossed")}
 
 
@@ -56,6 +58,16 @@ def _tags(values: list[str]) -> dict[str, str]:
     return tags | {UNDECIDED: "?"}
 
 
+def _shades(view: MapView, values: list[str]) -> dict[str, str]:
+    """Returns a shade for each number in a column of numbers, from pale to dark and from the lowest."""
+    column = view.theme.column
+    if column is None or column.type != "number":
+        return {}
+    numbers = sorted((value for value in values if value.lstrip("-").isdigit()), key=int)
+    low, high = min([0, *map(int, numbers)]), max([1, *map(int, numbers)])
+    return {value: mixed(*_PALE_TO_DARK, (int(value) - low) / (high - low)) for value in numbers}
+
+
 def styles_for(folder: GameFolder, view: MapView, remember: bool) -> dict[str, Style]:
     """Returns the style of each value that colours a region.
 
@@ -63,8 +75,9 @@ def styles_for(folder: GameFolder, view: MapView, remember: bool) -> dict[str, S
     """
     stored, values = _load(folder), sorted({r.values[0] for r in view.regions.values() if r.values}, key=bare_name)
     places, chosen = dict(stored.get(view.theme.palette, {})), stored.get(f"{view.theme.palette} chosen", {})
-    styles, tags = {}, _tags(values)
-    for value in values:
+    shades = _shades(view, values)
+    styles, tags = {}, _tags(values) | {value: value for value in shades}
+    for value in dict.fromkeys((*shades, *values)):
         names = _names(view, value)
         if value in _FIXED:
             place, (colour, pattern) = value, _FIXED[value]
@@ -73,6 +86,8 @@ def styles_for(folder: GameFolder, view: MapView, remember: bool) -> dict[str, S
             index = int(next((places[name] for name in names if name in places), next(free)))
             places |= dict.fromkeys(names, index)
             place, colour, pattern = str(index), _PALETTE[index % len(_PALETTE)], _PATTERNS[index % len(_PATTERNS)]
+        if value in shades:
+            colour, pattern = shades[value], "plain"
         styles[value] = Style(str(chosen.get(place, colour)), pattern, tags[value], place in chosen)
     if remember and places != stored.get(view.theme.palette, {}):
         folder.notes.put(_NOTE, folder.clock(), json.dumps(stored | {view.theme.palette: places}))

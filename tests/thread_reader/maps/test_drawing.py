@@ -10,6 +10,7 @@ from reports.public import public_view
 from tests.support.desk import HOSTILE, Tab
 from tests.support.forum import Forum
 from tests.support.games import Table, cli, turn
+from tests.support.house_rules import play_by
 from thread_reader.closing.agenda import discoveries
 from thread_reader.closing.finalizing import finalize
 from thread_reader.errors import UserError
@@ -209,6 +210,16 @@ def test_names_that_start_alike_get_different_letters(new_game):
     game = new_game("Region,Resource\n1,Pearls\n2,Peat\n3,Sea Salt\n4,Spider Silk\n")
     styles = styles_for(game.folder, shown(game, "resource").view, remember=False)
     assert [style.tag for style in styles.values()] == ["Pea", "Peat", "SS", "SpS"]
+
+
+def test_a_column_of_numbers_shows_a_known_zero_and_runs_from_pale_to_dark(new_game):
+    game = new_game(sheet=None)
+    play_by(game, 'add_column = "Depth"\ntable = "Regions"\nholds = "number"')
+    give_sheet(game, "Region,Depth\n1,10\n2,0\n3,2\n")
+    styles = styles_for(game.folder, shown(game, "depth").view, remember=False)
+    assert list(styles) == ["0", "2", "10"]
+    zero, two, ten = (sum(ImageColor.getrgb(style.colour)) for style in styles.values())
+    assert zero > two > ten
 
 
 def test_a_game_with_no_table_has_no_fog_until_a_later_table_brings_some(new_game):
