@@ -8,8 +8,11 @@ from engine.ledger.sheets import as_value
 from engine.rules.table_schema import REGIONS
 from engine.rulings import EDIT_CODES, NO_ACTION, UNPLACED, Ruling
 from engine.setup import Setup
+from engine.turns.apply_rulings import order_name
 from grammar.inflection import listed
+from grammar.markup.body import Body, Line
 from grammar.reading import Roll
+from grammar.tagged.reader import read_post
 
 # What settling a question means, by its code and the kind of ruling.
 _OUTCOMES = {
@@ -69,8 +72,17 @@ def _terms_text(ruling: Ruling, setup: Setup) -> str:
     return f"{roll.label or f'roll {ruling.code}'}: {roll} = {roll.total}{faces}."
 
 
-def _finding_text(ruling: Ruling) -> str:
-    who, line = ruling.player or "the round", ruling.anchor.line
+def _words_ruled_on(ruling: Ruling, setup: Setup) -> str | None:
+    """Returns a ruling's line or, of a paragraph with several orders, the words of the one that it is about."""
+    line, nth, read_as = ruling.anchor.line, ruling.anchor.nth, tuple(ruling.read_as or ())
+    if not line or len(read_as) < 2 or ruling.kind == "reading":
+        return line
+    actions = read_post(Body((Line(line),)), setup.pack_for(ruling.round).vocabulary).actions
+    return actions[nth].own_text if tuple(map(order_name, actions)) == read_as else line
+
+
+def _finding_text(ruling: Ruling, line: str | None) -> str:
+    who = ruling.player or "the round"
     if ruling.code in EDIT_CODES:
         outcomes = {"waive": "is allowed", "uphold": "voids the post"}
         return f"{who}'s edit {outcomes.get(ruling.kind, 'is set aside, and the earlier text counts')}."
@@ -92,7 +104,7 @@ def _finding_text(ruling: Ruling) -> str:
 
 
 def ruling_text(ruling: Ruling, setup: Setup) -> str:
-    who, line, value = ruling.player or "everyone", ruling.anchor.line, ruling.value
+    who, line, value = ruling.player or "everyone", _words_ruled_on(ruling, setup), ruling.value
     if ruling.kind in ("deadline", "war-deadline"):
         what = "the round closes" if ruling.kind == "deadline" else "war orders are due"
         return f"{what} for {who} at {setup.when(datetime.fromisoformat(value))}."
@@ -114,7 +126,7 @@ def ruling_text(ruling: Ruling, setup: Setup) -> str:
         "answer": f"“{line or ruling.code}” is answered: {value}.",
     }
     replaced = "".join(f" It takes the place of ruling {number}'s verdict." for number in ruling.replaces)
-    return (texts.get(ruling.kind) or _finding_text(ruling)) + replaced
+    return (texts.get(ruling.kind) or _finding_text(ruling, line)) + replaced
 
 
 def rulings_of(number: int, setup: Setup) -> list[dict[str, Any]]:
