@@ -1,11 +1,15 @@
 """The few phrases that all the reports share."""
 
+import re
 from collections.abc import Collection
 
 from engine.findings import Finding
 from engine.gm_requests import Sum
 from engine.verdicts.results import JudgedAction, JudgedTurn
 from grammar.inflection import listed
+
+# What is left of "(Faith, 12)" once the roll is taken off an action's words.
+_OPEN_BRACKET = re.compile(r" \([^()]*$")
 
 
 def clipped(text: str, most: int) -> str:
@@ -39,7 +43,10 @@ def true_label(judged: JudgedAction) -> str:
     if rule.target != "none" and (where := target_text(judged)):
         choice = judged.details.get("thing", (action.thing or "").replace("_", " ").title()) if rule.choices else None
         return f"{rule.name}, {choice} of {where}" if choice else f"{rule.name}, {where}"
-    words = clipped(action.wording, 80)
+    if aim := judged.details.get("row") or (rule.added and judged.named.get("realm")):
+        choice = judged.details.get("thing") if rule.choices else None
+        return f"{rule.name}, {choice} of {aim}" if choice else f"{rule.name}, {aim}"
+    words = clipped(_OPEN_BRACKET.sub("", action.wording), 80)
     if rule.attribute is None:
         return words or rule.name
     return f"{rule.name} (“{words}”)" if len(words.split()) > 3 else rule.name

@@ -20,28 +20,32 @@ def _public_name(bid: ActionHandler) -> str:
     return "Another realm" if bid.entry.secret else bid.realm_name
 
 
-def _loss_to(bid: ActionHandler, rivals: Sequence[ActionHandler]) -> tuple[str, Verdict] | None:
-    """Returns why a bid does not gain the target, with its verdict, or None if it does or must wait."""
+def _loss_to(bid: ActionHandler, rivals: Sequence[ActionHandler]) -> tuple[str, Verdict, ActionHandler] | None:
+    """Returns why a bid does not gain the target, its verdict and the rival, or None if it does or must wait."""
     if granted := next(filter(_is_granted, rivals), None):
         name = "another realm" if granted.entry.secret else granted.realm_name
-        return f"The GM has given the same target to {name}.", Verdict.FAILURE
+        return f"The GM has given the same target to {name}.", Verdict.FAILURE, granted
     if bid.pack.chosen("collision") == "first-post":
         first = min((bid, *rivals), key=lambda handler: handler.state.posts.posted_at(handler.entry.post.id))
-        return None if first is bid else (f"{_public_name(first)} posted first for the same target.", Verdict.FAILURE)
+        return (
+            None
+            if first is bid
+            else (f"{_public_name(first)} posted first for the same target.", Verdict.FAILURE, first)
+        )
     best = max(rivals, key=lambda handler: (handler.roll.total is None, handler.roll.total or 0, handler.realm_name))
     rival, total, theirs = _public_name(best), bid.roll.total, best.roll.total
     if total is None or theirs is None:
-        return f"{rival} goes for the same target, and a total is missing.", Verdict.GM_DECIDES
+        return f"{rival} goes for the same target, and a total is missing.", Verdict.GM_DECIDES, best
     if theirs > total and best.roll.doubtful_part and not (best.won and theirs - best.roll.doubtful_part > total):
         bid.wait("the GM, since another realm goes for the same target")
         return None
     if theirs <= total or best.won:
         bid.needs_total(theirs + (theirs < total))
     if theirs == total:
-        return f"{rival} also has {total} for the same target; by default nobody gains it.", Verdict.GM_DECIDES
+        return f"{rival} also has {total} for the same target; by default nobody gains it.", Verdict.GM_DECIDES, best
     effect = Verdict.FAILURE if best.won else Verdict.GM_DECIDES
     more = "more" if best.entry.secret else theirs
-    return (f"{rival} has {more} for the same target, against {total}.", effect) if theirs > total else None
+    return (f"{rival} has {more} for the same target, against {total}.", effect, best) if theirs > total else None
 
 
 def outbid(bids: Sequence[ActionHandler], prizes: int = 1) -> None:
@@ -50,7 +54,10 @@ def outbid(bids: Sequence[ActionHandler], prizes: int = 1) -> None:
     for bid in bids:
         rivals = [other for other in ranked if other.player != bid.player][prizes - 1 :]
         if rivals and (lost := _loss_to(bid, rivals)):
-            bid.add_finding("lost-contest", "info", *lost)
+            message, verdict, rival = lost
+            bid.add_finding("lost-contest", "info", message, verdict)
+            if verdict is Verdict.FAILURE and bid.entry.rule.added:
+                bid.details["rival"] = "a rival" if rival.entry.secret else rival.realm_name
 
 
 def _is_in_play(handler: ActionHandler) -> bool:

@@ -11,6 +11,7 @@ Party = Literal["target", "actor", "owner"]
 TARGET, ACTOR, OWNER = "target", "actor", "owner"
 # In place of a column's id: the one of the action's `choices` that the player names.
 CHOSEN = "the choice"
+_PARTIES = {TARGET: "target", ACTOR: "realm", OWNER: "owner"}
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,7 @@ def party_meant(value: Value | None, column: Column) -> str | None:
 
 
 def _cell_text(of: Party, column: Column) -> str:
-    whose = {TARGET: "the target's", ACTOR: "the realm's", OWNER: "the owner's"}[of]
-    return f"{whose} {column.name}"
+    return f"the {_PARTIES[of]}'s {column.name}"
 
 
 def _value_text(value: Value | None, column: Column) -> str:
@@ -65,6 +65,8 @@ def condition_text(condition: Condition, column: Column) -> str:
         return f"the realm {'holds' if is_so else 'does not hold'} {cell}"
     if column.type == "realm" and not column.many and condition.value == NOBODY:
         return f"{'no' if is_so else 'some'} realm holds {cell}"
+    if column.type == "flag" and isinstance(condition.value, bool):
+        return f"the {_PARTIES[condition.of]} is {'' if is_so == condition.value else 'not '}marked {column.name}"
     verbs = {"is": "includes", "is not": "does not include"} if column.many else {}
     verb = verbs.get(condition.test, f"is {condition.test}" if condition.test.startswith("at") else condition.test)
     return f"{cell} {verb} {_value_text(condition.value, column)}"

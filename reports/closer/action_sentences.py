@@ -52,6 +52,8 @@ def _rule_broken(action: PublicAction, turn: PublicTurn) -> str:
     message = re.sub(r" \(see action \d+\)", "", message[:1].upper() + message[1:])
     if found := _SAYS_IT_TWICE.search(message):
         return found["fact"][0].upper() + found["fact"][1:]
+    if found := re.search(r"only if the \w+ is [^.]*marked [^.]+\. By the tables, (.+)", message):
+        return found[1][0].upper() + found[1][1:]
     message = re.sub(r"^.+?(?= is possible only if )", "That", message)
     return message.replace(" By the tables, that is not so.", "").replace(". By the tables, ", ", but ")
 
@@ -72,6 +74,8 @@ def pattern_for(action: PublicAction, turn: PublicTurn, pack: Pack) -> str | Non
         return None
     if action.tell and action.tell in patterns:
         return patterns[action.tell]
+    if action.verdict is Verdict.FAILURE and "rival" in action.details:
+        return "{realm} is outdone by {rival} in its {name} attempt{aimed}."
     if action.verdict is Verdict.FAILURE and "lost-contest" in codes and action.where and not action.sums:
         return "{realm} is outdone by a rival for " + ("the {thing} of " if rule.choices else "") + "{where}."
     if action.verdict is Verdict.PENDING and action.waits_for == "its roll":
@@ -84,12 +88,20 @@ def with_defender(pattern: str, action: PublicAction) -> str:
     """Names the realm that rolled against the action, in a plain sentence that does not."""
     other = action.details.get("other")
     resisted = other and any(other in rolled.label for rolled in action.sums[1:])
-    is_plain = re.fullmatch(r"[^.,:]+\.", pattern) and "{other" not in pattern
+    is_plain = re.fullmatch(r"[^.,:]+\.", pattern) and "{other" not in pattern and "{rival" not in pattern
     if not (resisted and is_plain):
         return pattern
     if action.verdict is not Verdict.FAILURE:
         return pattern[:-1] + ", despite the resistance of {other}."
     return pattern[:-1] + ", thwarted by {other}." if action.sums[0].total <= action.sums[-1].total else pattern
+
+
+def with_greatness(pattern: str, action: PublicAction, pack: Pack) -> str:
+    """Says that a success is a great one, where a house rule has one sentence for both."""
+    rule = pack.actions[action.action]
+    is_great = action.verdict is Verdict.GREAT_SUCCESS and not action.in_question
+    is_untold = rule.added and is_great and Verdict.GREAT_SUCCESS not in rule.sentences
+    return f"{pattern} It is a great success." if is_untold else pattern
 
 
 def _third_person(verb: str) -> str:
@@ -120,9 +132,10 @@ def fields_for(action: PublicAction, turn: PublicTurn, pack: Pack) -> dict[str, 
     if rule.site == "holy site":
         # A region has only one.
         where = where.replace("a holy site in ", "the holy site of ")
-    aim = where if rule.target == "region" else action.details.get("thing")
-    if rule.choices and where and (choice := action.details.get("thing")):
-        aim = f"the {choice} of {where}"
+    row = action.details.get("row")
+    aim = where if rule.target == "region" else row or action.details.get("thing")
+    if rule.choices and (where or row) and (choice := action.details.get("thing")):
+        aim = f"the {choice} of {where or row}"
     aimed = f" for {aim}" if aim else ""
     if rule.target == "direction":
         where = f"to {where}" if where.startswith("region") else where or "into the unknown"

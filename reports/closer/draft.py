@@ -15,7 +15,7 @@ from engine.rulings import line_key
 from engine.verdicts.results import News
 from grammar.inflection import listed
 from grammar.lexer.vocabulary import OTHER
-from reports.closer.action_sentences import fields_for, pattern_for, why_all_void, with_defender
+from reports.closer.action_sentences import fields_for, pattern_for, why_all_void, with_defender, with_greatness
 from reports.closer.changed_tables import ChangedTable, changed_tables
 from reports.closer.gathering import gathered
 from reports.closer.names import Names, new_names
@@ -30,7 +30,7 @@ _INCOMPLETE = ("unread-line", "post-unreadable", "page-missing", "post-withheld"
 _LONGEST_LEAD = 25
 _BLOCKS = {"opening": "Opening", "increases": "Increases", "tables": "Tables", "closing": "Closing", "notice": "Notice"}
 # A handler's details that only help to word a result, and so are no part of its code.
-_WORDING = ("aim", "front", "guarded")
+_WORDING = ("aim", "front", "guarded", "rival")
 _FIGURE = re.compile(r"(?<!region )\b\d+")
 _STEM = re.compile(r"\{realm\}( [^{]+)\{(?:where|thing)\}\.")
 _PEACE = re.compile(r"(?i)^(?:we )?(?:offer|accept|make|propose|sue for|agree to)\b.*\b(?:peace|truce)\b")
@@ -137,9 +137,11 @@ def _front_of(news: News) -> str | None:
 
 def _as_told(rolled: Sum) -> Sum:
     """Returns a roll with its label in the closer's words, where the GM's list of rolls has a terse one."""
-    label = re.sub(r"^Resist: (.+?) against (.+), ([^,]+)$", r"\1 resists \2 (\3)", rolled.label)
+    label, is_reported = rolled.label.removesuffix(", as reported"), rolled.label.endswith(", as reported")
+    label = re.sub(r"^Resist: (.+?) against (.+), ([^,]+)$", r"\1 resists \2 (\3)", label)
     label = re.sub(r"^Hero score: (.+), [^,]+$", r"The score of the new hero of \1", label)
-    return replace(rolled, label=re.sub(r" \(([^()]+) \(([^()]+)\)\)$", r" (\1, \2)", label))
+    label = re.sub(r" \(([^()]+) \(([^()]+)\)\)$", r" (\1, \2)", label)
+    return replace(rolled, label=label + ", as reported" * is_reported)
 
 
 def _gap_codes(sentence: Sentence) -> list[str]:
@@ -263,7 +265,8 @@ class _Draft:
             [((self.round, *about, self._seen[about] + 1), (*outcome[:-1], graded))],
             (((self.round, *about[:2], words, 1), outcome) for words in wordings),
         )
-        line = self.line(about, with_defender(pattern, action), values, outcome, action.sums, False, formerly)
+        told = with_greatness(with_defender(pattern, action), action, self.pack)
+        line = self.line(about, told, values, outcome, action.sums, False, formerly)
         if is_told and rule.id == OTHER and not values["does"]:
             self._reword_everyday(line, action.deed, turn.realm)
         if not is_told:

@@ -79,7 +79,7 @@ def _default_sentences(rule: ActionRule) -> dict[str, str]:
     aim = " in {where}" if rule.target == "region" else " against {other}" if rule.names else ""
     aim = (" for the {thing}" if rule.choices else "") + (" on {row}" if rule.table else aim)
     outcomes = {"success": "succeeds", "great-success": "triumphs", "failure": "fails"}
-    return {verdict: f"{{realm}} {verb} with {{name}}{aim}." for verdict, verb in outcomes.items()}
+    return {verdict: f"{{realm}} {verb} in its {{name}} attempt{aim}." for verdict, verb in outcomes.items()}
 
 
 def _with_design(rule: ActionRule, pack: Pack, change: Change) -> ActionRule:

@@ -67,3 +67,10 @@ def ending(verdicts, *owed):
 )
 def test_a_holders_line_counts_only_for_its_target(tmp_path, line, then):
     play_case(tmp_path, line, ROUND.format(line=line) + then)
+
+
+def test_the_closer_names_the_row_and_a_great_success(tmp_path):
+    keys = 'target_number = 12\n  great_success = 13\n  success_text = "{realm} lights {target}."'
+    played = ROUND.format(line="Resist Kindle on Heron Point - 9").replace("target_number = 12", keys)
+    told = "closer\n  Amber lights Heron Point, despite the resistance of Birch. It is a great success.\n"
+    play_case(tmp_path, "great", f"{played}{told}owed\n  {SWAY}\n")

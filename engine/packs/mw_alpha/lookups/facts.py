@@ -50,7 +50,10 @@ def described_cell(ledger: Ledger, row: Row, column: Column) -> str:
     """Returns any cell as a clause: in the game's words where a region's column has some, and else by its heading."""
     if row.table == REGIONS and column.id in _WORDS:
         return described(ledger, row, column.id)
-    return f"{name_of(ledger, row)} has {column.name}: {ledger.cell_text(row.value(column.id), column)}"
+    name, value = name_of(ledger, row), row.value(column.id)
+    if isinstance(value, bool):
+        return f"{name} is {'' if value else 'not '}marked {column.name}"
+    return f"the {column.name} of {name} is {ledger.cell_text(value, column)}"
 
 
 def standing_in_faith(holdings: Holdings, player: str, faith: str | None) -> str:
