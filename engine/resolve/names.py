@@ -87,7 +87,7 @@ class PlayerNames:
             # The order must name one, so a lone word that fits needs no capital to count as its name.
             as_name = self._lookup.find(replace(mention, is_name=True), kind)
             is_lone = len(namings) == len(as_name) == 1 and namings[0].rows == as_name[0].rows
-            return self._one(mention, self._settled(as_name if is_lone and as_name[0].is_clear else namings), asks=True)
+            return self._one(mention, self.settled(as_name if is_lone and as_name[0].is_clear else namings), asks=True)
         return self._one(mention, self._unknown(mention, kind, self._lookup.all_of(kind)), asks=False)
 
     def organizations(self, mention: Mention) -> dict[str, Row]:

@@ -4,12 +4,13 @@ import json
 from dataclasses import dataclass
 from itertools import chain, count
 
+from PIL import ImageColor
+
 from engine.ledger.ledger import bare_name
 from grammar.inflection import listed
 from reports.maps import REBELLION, UNDECIDED, UNREST, MapView
 from thread_reader.errors import UsageError
 from thread_reader.game_folder import GameFolder
-from thread_reader.maps.drawing.inks import mixed
 from thread_reader.maps.pictures import read_colour
 
 _NOTE = "map colours"
@@ -56,6 +57,12 @@ def _tags(values: list[str]) -> dict[str, str]:
         numbered = (f"{words[0][:3].capitalize()}{number}" for number in count(2))
         tags[value] = next(tag for tag in chain(longer, numbered) if tag not in tags.values())
     return tags | {UNDECIDED: "?"}
+
+
+def mixed(colour: str, other: str, share: float) -> str:
+    """Returns a colour with a share of another in it."""
+    parts = zip(ImageColor.getrgb(colour), ImageColor.getrgb(other), strict=True)
+    return "#" + "".join(f"{round(own + (theirs - own) * share):02x}" for own, theirs in parts)
 
 
 def _shades(view: MapView, values: list[str]) -> dict[str, str]:

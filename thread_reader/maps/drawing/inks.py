@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import ImageColor, ImageDraw, ImageFont
 
 from reports.maps import MapView
+from thread_reader.maps.colours import mixed
 
 INK, LINE, FAINT, BLANK = "#23211c", "#4d483e", "#625c4f", "#fffdf8"
 LAND, WATER, FOG, FOG_LINES = "#f1ead8", "#c3dcec", "#4a505a", "#515863"
@@ -61,12 +62,6 @@ def pattern_mask(pattern: str, shape: tuple[int, ...], period: int) -> NDArray[n
         "plain": x < 0,
     }[pattern]
     return np.tile(tile, (shape[0] // period + 1, shape[1] // period + 1))[: shape[0], : shape[1]]
-
-
-def mixed(colour: str, other: str, share: float) -> str:
-    """Returns a colour with a share of another in it."""
-    parts = zip(ImageColor.getrgb(colour), ImageColor.getrgb(other), strict=True)
-    return "#" + "".join(f"{round(own + (theirs - own) * share):02x}" for own, theirs in parts)
 
 
 def pattern_colour(colour: str) -> str:

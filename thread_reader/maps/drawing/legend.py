@@ -7,7 +7,7 @@ from math import ceil
 from PIL import Image, ImageColor, ImageDraw
 
 from reports.wording import clipped
-from thread_reader.maps.colours import Style
+from thread_reader.maps.colours import Style, mixed
 from thread_reader.maps.drawing import inks
 from thread_reader.maps.drawing.regions import signs_of
 from thread_reader.maps.views import RoundMap
@@ -61,7 +61,7 @@ def _signs(drawn: RoundMap, shows_fog: bool) -> Iterator[tuple[Sample, str]]:
     if shows_fog:
         yield partial(_fill, inks.FOG, "plain", ""), "Unexplored"
     if any(region.is_hidden for region in regions):
-        yield partial(_fill, inks.mixed(inks.LAND, inks.FOG, 0.5), "plain", "(#)"), "Unexplored"
+        yield partial(_fill, mixed(inks.LAND, inks.FOG, 0.5), "plain", "(#)"), "Unexplored"
     for kind, colour in inks.border_colours(drawn.view).items():
         yield partial(_line, colour), clipped("Deep water" if kind == "deep" else kind.capitalize(), _LONGEST_NAME)
 

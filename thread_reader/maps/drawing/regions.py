@@ -9,7 +9,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFilter
 from scipy import ndimage
 
 from reports.maps import MapRegion, MapView
-from thread_reader.maps.colours import Style
+from thread_reader.maps.colours import Style, mixed
 from thread_reader.maps.drawing import inks
 from thread_reader.maps.drawing.layout import Layout, Spot, outlines, spots
 
@@ -21,7 +21,7 @@ def _fill(region: MapRegion, is_blue: bool, styles: Mapping[str, Style]) -> tupl
     is_water = is_blue if region.is_water is None else region.is_water
     style = styles[region.values[0]] if region.values else None
     colour = style.colour if style else inks.WATER if is_water else inks.LAND
-    return inks.mixed(colour, inks.FOG, 0.5) if region.is_hidden else colour, style.pattern if style else "plain"
+    return mixed(colour, inks.FOG, 0.5) if region.is_hidden else colour, style.pattern if style else "plain"
 
 
 def _paint_fills(image: Image.Image, layout: Layout, view: MapView, styles: Mapping[str, Style], period: int) -> None:
