@@ -8,6 +8,7 @@ from engine.findings import Verdict
 from engine.ledger.ledger import Row, bare_name
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
+from engine.packs.mw_alpha.actions.holder_orders import HolderOrders
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.lookups.facts import described_cell, name_of
 from engine.packs.mw_alpha.lookups.holdings import is_hidden
@@ -15,7 +16,6 @@ from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.lookups.stances import row_id
 from engine.packs.mw_alpha.orders import Position
 from engine.packs.mw_alpha.shared.effects import transfer_region
-from engine.packs.mw_alpha.shared.holder_orders import HolderOrders
 from engine.resolve.handler import UNDECIDED
 from engine.rules.effects import ACTOR, CHOSEN, TARGET, Condition, Effect, condition_text, party_meant
 from engine.rules.table_schema import REALMS, REGIONS, Column, Value
