@@ -10,7 +10,9 @@ EXCUSED = ("no-post", "over-budget", "special-used")
 
 
 def is_faultless(case):
-    return not {kind for blocks in case.rounds for kind, _, _ in blocks} & {"findings", "rules", "close", "edit"}
+    """Whether a case has only players' honest turns. A GM's organizations are rightly asked about without a table."""
+    kinds = {kind for blocks in case.rounds for kind, _, _ in blocks}
+    return "\npost Gm" not in case.text and not kinds & {"findings", "rules", "close", "edit"}
 
 
 @pytest.mark.parametrize(

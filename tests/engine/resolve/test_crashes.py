@@ -55,7 +55,7 @@ def test_a_crash_in_one_realms_upkeep_spares_the_others(played, monkeypatch):
         upkeep, "pay_income", lambda state, player: (broken if player == "Ann" else whole)(state, player)
     )
     assert (cell(played, "realms", "Ann", "treasure"), cell(played, "realms", "Bo", "treasure")) == (None, 1)
-    assert alarms(played.summary()) == ["check-failed"]
+    assert alarms(played.summary()) == ["check-failed", "value-unknown"]
 
 
 def test_a_crash_in_reading_one_post_is_a_finding_on_it(played, monkeypatch):

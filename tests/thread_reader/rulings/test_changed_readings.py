@@ -180,7 +180,8 @@ def test_a_ruling_on_a_guess_is_not_lost_with_the_guess(post, refit, kind, later
     maker(folder := post(f"{BOTH}\nResearch Loom (1 wealth).")).settle(kind, "Ann", ["reading-guessed"], None)
     assert not asked(folder)
     refit(loom=9, **later)
-    assert "uling 1 (reading-guessed is" in asked(folder)[0][1]
+    title = "letting a fault pass" if kind == "waive" else "that a fault stands"
+    assert f"uling 1 ({title})" in asked(folder)[0][1]
 
 
 def test_a_correction_whose_words_are_read_otherwise_comes_back(post, refit):
