@@ -135,7 +135,7 @@ def _notes(plan: TablePlan, game: Game, after: Spelling) -> Iterator[str]:
         )
     if plan.whole and plan.table.name_column.names == plan.table.id:
         new = [str(cells[plan.table.name_column.id]) for key, cells in plan.read.rows.items() if key not in plan.known]
-        gone = [key[-1] for key, row in plan.known.items() if key not in plan.read.rows and not is_of_rules(row)]
+        gone = [row.key[-1] for key, row in plan.known.items() if key not in plan.read.rows and not is_of_rules(row)]
         if new and gone:
             yield GmMessage(
                 f"{name}: the sheet adds {some_of(new)} and leaves out {some_of(gone)}. If one has only a new name, ",
