@@ -183,6 +183,8 @@ class _Reader(ScannedLine):
             return False
         if len(self.found.regions) >= self.found.repeat or self.is_in_story(phrase):
             return False
+        if self._is_share_of_troops(phrase):
+            return False
         bracketed = self.is_at(before, "OPEN")
         if self.target == "direction" and (self.found.direction or self.named("origin", "source")):
             return bracketed and total_follows and not self.named("origin", "source") and not self.bare_totals
@@ -201,6 +203,12 @@ class _Reader(ScannedLine):
             self.found.guess = f"took {word.value} for the total, not the region"
             return False
         return True
+
+    def _is_share_of_troops(self, number: Phrase) -> bool:
+        """Whether a number counts a part of an army, as in "8 units (6 from Ash and 2 from Elm)"."""
+        earlier = self.words[: number.start]
+        is_listed = any(word.is_mark or word.key in ("and", "plus", "with", "including") for word in earlier[-1:])
+        return is_listed and self.is_at(number.end, "FROM") and has_word(earlier, "unit", "units", "troops")
 
     def _is_slot(self, phrase: Phrase, total_follows: bool) -> bool:
         lacks_slot = self.target == "slot" and not self.found.slots

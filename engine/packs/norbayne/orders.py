@@ -160,7 +160,7 @@ class School:
 class Agents(Act):
     """New agents, who are `drawn_from` a people or come out of a `school`."""
 
-    name: str
+    name: str | None
     drawn_from: Mention
     school: School | None
     bonus: int | None

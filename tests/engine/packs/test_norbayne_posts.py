@@ -101,3 +101,37 @@ def test_a_vague_action_holds_the_order_that_its_words_give():
 )
 def test_a_region_has_one_key_however_it_is_written(text, key):
     assert region_key(text) == key
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("[Curiosity 5] New resource in Ashby: Tin", "Tin"),
+        ("[Curiosity 5] New resource in Ashby (region 3) - Tin", "Tin"),
+        ("[Curiosity 5] New resource: Tin in Ashby", "Tin"),
+        ("[Magic 5] Introduce Seers as a magical resource in Ashby", "Seers"),
+        ("[Curiosity 5] Introduce a new resource in Ashby", ""),
+        ("[Curiosity 5] Introduce a new resource in Ashby (Good)", ""),
+        ("[Curiosity 10] Invent a technology in Ashby: Star Charts", "Star Charts"),
+        ("[Curiosity 10] Invent a technology for Ashby", None),
+    ],
+)
+def test_a_place_is_never_taken_for_the_name_of_a_new_thing(line, name):
+    assert POSTS.read(line).actions[0].order.name == name
+
+
+def test_a_project_is_named_after_its_comma():
+    (action,) = POSTS.read("[Magic] Lay the first stone of a Great Project, the Moon Gate (1/5)").actions
+    assert action.order.title == "Moon Gate"
+
+
+@pytest.mark.parametrize(
+    ("line", "region"),
+    [
+        ("[Military] Attack Ashby with 7 land units (5 from Elmstead, 2 from Oakham)", None),
+        ("[Military] Defend Ashby with 4 land units (the 1 there plus 3 from Oakham)", None),
+        ("[Military] Attack 12 from Oakham with 3 land units", "12"),
+    ],
+)
+def test_a_share_of_an_army_is_not_its_target(line, region):
+    assert POSTS.read(line).actions[0].region == region

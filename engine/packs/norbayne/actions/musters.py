@@ -156,10 +156,13 @@ class IntroduceAgents(NorbayneHandler):
         if self.earlier(IntroduceAgents) or self.order.keeps_old:
             message = "A realm has one type of agent at a time; a new type replaces the old."
             self.violation(message, sure=False, code="over-limit")
+        elif self.order.name is None and self.view.has_map:
+            self.leave_to_gm("The agents' name is not clear. Correct the reading, with it in quotation marks.")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        writer.set(self.realm, "agents", self.order.name)
-        self.details["aim"] = self.order.name or ""
+        name = self.order.name or self.action.wording
+        writer.set(self.realm, "agents", name)
+        self.details["aim"] = name
 
 
 class WinningTactic(NorbayneHandler):

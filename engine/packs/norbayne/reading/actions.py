@@ -22,6 +22,7 @@ _TWO = re.compile(r"(?i)\bboth\b|\b(?:two|2) tech|(?-i:[A-Z]\w+ (?:and|&) (?:[A-
 # These are cut from a project's line in turn, to leave its title.
 _AROUND_TITLE = (
     re.compile(r"(?i)^[^:]*project[^:]*:|^\W*\d ?/ ?\d"),
+    re.compile(r"^.*\b(?i:(?:a|new) (?:great )?project(?:,|,? called|,? named)) (?=(?:the )?[A-Z])"),
     re.compile(r"(?i)^(?:\W|(?:begin|start|continue|finish|complete|work|on|a|the|new|great|project)\b)+"),
     re.compile(r"(?i)\W*(?:\(|\d|\b(?:step|part)\b).*"),
 )
@@ -29,6 +30,11 @@ _FARTHEST_JOINED = 8
 # The subject and the verb in "The Matron wakes the Seers" and "Miners find Tin".
 _BEFORE_OBJECT = re.compile(r"^.* (?!(?:of|the|and|from|on) )[a-z]+ (?:(?:the|an?|some) |(?=[A-Z]))")
 _CLAUSE_OF_WORDS = re.compile(r"\S+ .*\b[a-z]+s (?!of )[a-z]")
+# "Healers" in "Introduce Healers as a magical resource".
+_NAMED_AS = re.compile(r"^\S.*? ((?:[A-Z][\w'’-]* (?:of (?:the )?)?)+)as (?:an?|our|the|new|agents)\b")
+_PLACE_BEFORE_NAME = re.compile(r" (?:in|at|for|near) (?:the )?[A-Z][\w'’ ]*(?: \([^()]*\))?(?=:| [-–—] )")
+# A place, a purpose or a grade, where a name was looked for.
+_NOT_A_NAME = re.compile(r"(?:in|at|for|to|from|near|on|with|into|by|as) |(?i:minor|poor|good|great)$")
 
 
 class _OrderReader:
@@ -52,11 +58,21 @@ class _OrderReader:
     def _terrains(self, text: str) -> tuple[str, ...]:
         return parse_line(text, self.vocabulary).terrains
 
+    @property
+    def _without_place(self) -> str:
+        """The wording without the place in "New resource in Ash: Tin"."""
+        label = re.split(r":| [-–—] ", self.wording)[0]
+        place = _PLACE_BEFORE_NAME.search(self.wording)
+        return self.wording.replace(place[0], "", 1) if place and place.end() == len(label) else self.wording
+
     def _given_name(self) -> str | None:
-        """Returns what the new thing is called, or "" if a sentence stands where the name would."""
-        name = given_name(self.wording, self.vocabulary)
-        if name is None or re.search(f'["“]{re.escape(name)}', self.wording):
+        """Returns what the new thing is called, or "" if something else stands where the name would."""
+        name = given_name(self._without_place, self.vocabulary)
+        if name and re.search(f'["“]{re.escape(name)}', self.wording):
             return name
+        if name is None or _NOT_A_NAME.match(name):
+            named = _NAMED_AS.match(self.wording)
+            return named[1].strip() if named else name and ""
         name = _BEFORE_OBJECT.sub("", name)
         return "" if _CLAUSE_OF_WORDS.match(name) else name
 
@@ -164,7 +180,7 @@ class _OrderReader:
     def agents(self) -> Act:
         return orders.Agents(
             **self.common,
-            name=self._given_name() or self.wording,
+            name=self._given_name() or None,
             drawn_from=Mention(self.line.text),
             school=self.line.school,
             bonus=max(self._bonuses(), default=None),
