@@ -240,7 +240,9 @@ class Candidate:
         if self.prefix.tag == "trailing":
             text = "".join(part for part in re.split(r"([(\[][^()\[\]]*[)\]])", text) if not self._is_tag(part))
         text = re.sub(r"(?i)\(?[x×] ?\d\)?\s*$", "", text) if self.count > 1 else text
-        return " ".join(text.split()).strip(" -–—:|,([*")
+        text = " ".join(text.split()).strip(" -–—:|,([*")
+        # The roll that was cut off may have stood inside brackets.
+        return text + ")" * (text.count("(") - text.count(")"))
 
     def _is_tag(self, part: str) -> bool:
         inside = part.strip("()[]").lower().split()

@@ -94,7 +94,7 @@ class FableHandler(PricedHandler):
             self.violation(message, sure, code=code)
 
     def refuse_same_turn(self, what: str) -> None:
-        message = f"This counts on {what} from this same turn, which may not be ready before the next."
+        message = f"This counts on {what} from this same turn, and what is new works only from the next."
         before = len(self.findings)
         self.violation(message, sure=False)
         self.same_turn_doubts += self.findings[before:]

@@ -135,3 +135,8 @@ def test_a_project_is_named_after_its_comma():
 )
 def test_a_share_of_an_army_is_not_its_target(line, region):
     assert POSTS.read(line).actions[0].region == region
+
+
+def test_a_label_closes_the_bracket_that_held_its_roll():
+    (action,) = POSTS.read("1. Investigate the old well (Curiosity, rolled 9)").actions
+    assert action.wording in ("Investigate the old well", "Investigate the old well (Curiosity)")

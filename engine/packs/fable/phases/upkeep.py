@@ -32,8 +32,28 @@ def _apply_fall(state: State, fall: Fall) -> None:
     stores = {key: has for key in fall.loot if (has := owner.number(key)) is not None}
     if fall.sure and (spent := money({key: max(0, fall.loot[key] - has) for key, has in stores.items()})):
         _settle_spent_loot(state, fall, spent)
+    elif fall.sure:
+        _settle_halved_stores(state, fall, stores)
     for key, amount in fall.loot.items():
         writer.add(owner, key, -int(amount))
+
+
+def _settle_halved_stores(state: State, fall: Fall, stores: dict[str, int]) -> None:
+    """Asks whether the loot is a share of the stores before or after the victim's spending, where the two differ."""
+    share = parse_fraction(state.pack.figures["pillage"]) or 0
+    excess = money({key: max(0, fall.loot[key] - floor(has * share)) for key, has in stores.items()})
+    if not excess:
+        return
+    realm, other = map(state.opening.realm_name, (fall.victor, fall.town.name))
+    text = (
+        f"{other} has spent some of its stores this round. Does {realm} pillage {fall.town.key[1]} before that? "
+        f"If not, the loot is {format_price(excess, state.pack.currencies)} less."
+    )
+    if state.gm_requests.confirm(("loot before spending", *fall.town.key), text) is False:
+        writer = state.writer("loot that was spent already")
+        add_money(writer, state.closing.row(REALMS, fall.victor), excess, -1)
+        add_money(writer, state.closing.row(REALMS, fall.town.name), excess)
+        state.add_news("loot-spent", realm=realm, other=other, got=format_price(excess, state.pack.currencies))
 
 
 def _settle_spent_loot(state: State, fall: Fall, spent: Money) -> None:

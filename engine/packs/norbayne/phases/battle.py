@@ -10,6 +10,7 @@ from engine.packs.norbayne.actions.maneuvers import Maneuver
 from engine.packs.norbayne.actions.technologies import TECHNOLOGIES
 from engine.packs.norbayne.actions.troop_orders import Front, TroopHandler
 from engine.packs.norbayne.ids import ActionId, Attribute
+from engine.packs.norbayne.lookups.realm_view import RESOURCES
 from engine.packs.norbayne.lookups.regions import kind_of, region_name, regions_of, units_in
 from engine.packs.norbayne.lookups.warfare import half_score, terrains_in
 from engine.packs.norbayne.orders import ARMS
@@ -17,6 +18,7 @@ from engine.packs.norbayne.phases.fronts import Battles, is_ruler_away
 from engine.packs.norbayne.phases.losses import BattleSide, Contingent, Losses
 from engine.packs.norbayne.state import State
 from engine.rules.table_schema import NOBODY, REALMS
+from grammar.inflection import listed
 
 # The answers that the GM is offered.
 _BONUSES, _UNITS = tuple(map(str, range(7))), tuple(map(str, range(31)))
@@ -265,6 +267,17 @@ class RegionBattle:
             emptied = (name for name in (*ARMS, "militia", "away") if (now.number(name) or 0) > 0 or name == "land")
             self.writer.set_known(self.region, stable=False, **dict.fromkeys(emptied, 0))
             self.writer.set(self.region, "owner", None if full else victor.player)
+            self._settle_exports()
+
+    def _settle_exports(self) -> None:
+        """Asks whether a conquered region's exports go on. The book does not say."""
+        sold = [row for row in self.state.closing.rows_of(RESOURCES, self.region.name) if row.items("partners")]
+        if not sold:
+            return
+        text = f"{self.where} is conquered. Do its exports of {listed(row.key[1] for row in sold)} go on?"
+        if self.state.gm_requests.confirm(("exports", self.region.name), text) is False:
+            for row in sold:
+                self.writer.set_known(row, partners=(), partner_count=0 if row.number("partner_count") else None)
 
     def _leave_unknown(self) -> None:
         """Makes unknown all that the battle may change."""
