@@ -93,7 +93,14 @@
     const again = () => (part ? all("button, a[href]", part)[place] : control);
     const heldBefore = held.size;
     await save();
-    if (held.size > heldBefore || (unsaved().length && control.closest("#copies, .tools, #finalize"))) return unsaved()[0]?.focus();
+    if (unsaved().length && control.closest("#copies, .tools, #finalize")) {
+      const remedy = held.size
+        ? "Press “Save your words” to use the marked text, or put the other tab's words in its box to keep those."
+        : status.textContent;
+      say(`Nothing was copied or finalized, as some of your words are not saved. ${remedy}`, true);
+      return unsaved()[0].focus();
+    }
+    if (held.size > heldBefore) return unsaved()[0]?.focus();
     isRepeat = true;
     again()?.click();
     isRepeat = false;
