@@ -61,6 +61,10 @@ SEE_PLACES = Remedy("`thread-reader narrate` lists them, and --round picks anoth
 SEE_ROUND = Remedy("see `summary --round {round}`", "see the page of round {round}")
 SEE_RULINGS = Remedy("`thread-reader ruling list` shows those that are", "it may have been undone already")
 NAME_ROUND = Remedy("name another round with --round", "pick another round at the top of the page")
+HAND_OVER_THEN = Remedy(
+    ", by naming that round with --round",
+    ": pick that round at the top of the page, and untick “From round … on” if the form has it",
+)
 TRY_ROUND = Remedy("try --round {round}", "try round {round}")
 CORRECT_READING = Remedy("correct it with `ruling reading`", "correct its reading")
 OVERRULE = Remedy("`ruling verdict` can change that", "overrule the verdict to change that")

@@ -285,7 +285,9 @@ class RulingMaker:
             first = min(fact.source.round for latest in own.facts.values() for fact in latest.history)
             raise UserError(
                 f"{member} has had a realm since round {first}, and a member can have only one. "
-                f"If it is this one, hand it over as round {first} opens."
+                f"If it is this one, hand it over as round {first} opens",
+                remedies.HAND_OVER_THEN,
+                ".",
             )
         return self._store("hand-over", player, value=member)
 
