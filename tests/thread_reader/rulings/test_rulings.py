@@ -240,7 +240,7 @@ def test_a_realm_with_a_new_player_is_pointed_out_and_not_called_silent(table, f
     table.save()
     assert "Bo posts as Amber, which is Ann's realm" in table.report("summary")
     assert "No word came" not in table.report("closer")
-    with pytest.raises(UserError, match="hand it over as round 2 opens"):
+    with pytest.raises(UserError, match="hand it over as round 2 opens, by naming that round"):
         maker().hand_over("Ann", "Bo")
 
 

@@ -153,6 +153,8 @@ def test_the_closer_is_saved_as_it_is_typed_and_never_over_another_tabs_words(ta
     other.get_by_label("Your opening words").fill("Drought.")
     button(other, "Save your words").click()
     expect(other.locator("#saving")).to_contain_text("Another tab has written there meanwhile: “Thaw, and floods.”")
+    button(other, "Copy BBCode").click()
+    expect(other.locator("#saving")).to_contain_text("Nothing was copied or finalized")
     assert "Drought." not in table.report("closer")
     click(other, "Save your words")
     assert "Drought." in table.report("closer")

@@ -5,6 +5,8 @@ import pytest
 
 from tests.support.desk import Tab
 from tests.support.games import cli, codes, turn, verdicts
+from thread_reader.spreadsheets.importing import plan_import, store_plan
+from thread_reader.spreadsheets.recognising import SheetInput
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
 
@@ -89,6 +91,14 @@ def test_a_later_total_takes_the_place_of_a_verdict_and_another_correction_says_
     assert "takes the place of ruling 1's verdict" in correct(tab, "13", "15").text(".said")
     assert verdicts(table.turn()) == ["success"]
     assert "was success with 15, and is now failure" in tab.press("Undo").text(".said")
+
+
+def test_a_private_roll_is_not_sent_to_the_dice_thread(table, tabs):
+    store_plan(table.folder, plan_import(table.folder, SheetInput(b"Region,Owner\n14,Bo\n", "regions.csv"), 1))
+    tab = tabs(turn("[Int] Secret action"))(ANN)
+    queue = tab.press("Enter it", meant="Foment unrest in region 14 - 14").open("/round/1").text(".queue")
+    assert "out of the dice thread" in queue
+    assert "post the public ones" not in queue
 
 
 def test_a_secret_says_how_it_was_read_and_takes_the_place_of_an_earlier_verdict(table, tabs):
