@@ -163,3 +163,14 @@ def test_the_closer_is_saved_as_it_is_typed_and_never_over_another_tabs_words(ta
     other.goto(address + "/round/1")
     tab.wait_for_function("async () => (await (await fetch(location)).text()).includes('Last words.')")
     assert "Last words." in table.report("closer")
+
+
+def test_back_from_a_confirmation_finds_the_pasted_text_in_its_box(address, tab):
+    tab.goto(f"{address}/pages")
+    tab.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    tab.get_by_label("The post's text").fill(text := turn("[Mil] Recruit a unit"))
+    click(tab, "Bring them in")
+    expect(tab.get_by_role("heading", name="Confirm this post")).to_be_visible()
+    tab.on("dialog", lambda dialog: dialog.accept())
+    tab.go_back()
+    expect(tab.get_by_label("The post's text")).to_have_value(text, timeout=10_000)

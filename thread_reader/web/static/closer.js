@@ -45,7 +45,7 @@
       const fresh = page.getElementById(part.id);
       if (fresh) part.replaceChildren(...fresh.childNodes);
     }
-    if (refusal) say(`Not saved. ${refusal.textContent.trim()}`, true);
+    if (refusal) say(`Not saved. ${refusal.textContent.trim().replace(/^!\s*/, "")}`, true);
     else if (unsaved().some((box) => held.has(box))) say("The marked text is not saved; press “Save your words” to use it.", true);
     else if (!unsaved().length) say("✓ Saved.");
   }

@@ -135,7 +135,8 @@
   const { sentFrom } = sessionStorage;
   const isRefused = Boolean(sentFrom && document.querySelector(".said.failed, main > [role=alert]"));
   sessionStorage.sentFrom = "";
-  if (sentFrom && !isRefused) {
+  // What is still to be confirmed is not stored yet, so Back must find it in its box.
+  if (sentFrom && !isRefused && !document.querySelector("[data-to-confirm]")) {
     const left = stored(sentFrom);
     sessionStorage[sentFrom] = JSON.stringify({ ...left, drafts: left.drafts.filter((draft) => !draft.sent) });
   }
