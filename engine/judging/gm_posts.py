@@ -78,13 +78,19 @@ class GmPosts:
                 if headed == round_.number if history in ahead else not (is_after and headed == round_.number + 1):
                     yield history
 
+    def _fitting(self, part: Part) -> set[str]:
+        """Returns the realms and powers whose names have all the words of a part's heading."""
+        words = set(line_key(bare_name(part.heading)).split())
+        return {owner for name, owner in self._names.items() if words and words <= set(line_key(name).split())}
+
     def _has_orders(self, part: Part, is_notice: bool) -> bool:
         """Returns whether a part gives orders. Story under a name does not, least of all in an opener or a closer."""
         has_request = part.has_tagged_request or (part.request_lines and (part.owner or part.is_titled))
         if part.is_tagged or (has_request and REQUESTS in self._ledger.tables):
             words = line_key(" ".join(line.text for line in part.lines))
             may_be_a_powers = part.heading or any(line_key(bare_name(power)) in words for power in self.powers)
-            return bool(part.owner or part.is_titled or (may_be_a_powers and not is_notice))
+            is_named = part.owner or self._fitting(part) & self.powers
+            return bool(is_named or part.is_titled or (may_be_a_powers and not is_notice))
         if not (part.is_titled or (part.owner and part.heading and not is_notice)):
             return False
         body = Body((Line("Actions:"), *part.lines) if part.is_titled else tuple(part.lines))
@@ -102,9 +108,7 @@ class GmPosts:
                 )
                 self.findings.append(Finding("line-not-counted", "info", message, post=history.post))
             return None
-        words = set(line_key(bare_name(part.heading)).split())
-        fitting = [name for name in self._names if words and words <= set(line_key(name).split())]
-        if len(owners := {self._names[name] for name in fitting}) == 1 and owners <= self.powers:
+        if len(owners := self._fitting(part)) == 1 and owners <= self.powers:
             return min(owners)
         code = short_code("power", line_key(bare_name(part.heading)) or (history.post, line_key(part.first_line)))
         if (answer := self._answers.get(code)) is None:

@@ -74,9 +74,9 @@ class Deals:
         """Checks every deal before any goods move, so that neither half of a trade depends on the other."""
         settled = [offer for offer in self.offers if {offer.order.player, offer.other} not in self.waiting]
         for offer in settled:
-            offered = any(other.gives for other in self._offers(offer.other, offer.order.player))
-            if offer.gets and not offer.gives and not offered:
-                self._note(offer, "deal-unconfirmed", f"{self.name(offer.other)} has not posted its side of this deal.")
+            theirs = self._offers(offer.other, offer.order.player)
+            if offer.gets and not offer.gives and not any(other.gives for other in theirs):
+                self._note_unmatched(offer, has_posted=bool(theirs))
         checked = [(offer, self._check(offer)) for offer in settled if offer.gives]
         for offer, goes_through in (pair for pair in checked if pair[1] is not False):
             giver, goods = offer.order.player, " and ".join(map(str, offer.gives))
@@ -124,6 +124,16 @@ class Deals:
     def _note(self, offer: _Offer, code: str, message: str) -> None:
         severity: Severity = "warning" if code == "needs-unmet" else "info"
         self.state.add_note(offer.order.player, Finding(code, severity, message, line=offer.order.terms.line))
+
+    def _note_unmatched(self, offer: _Offer, has_posted: bool) -> None:
+        """Tells of goods that nobody gives. If the giver has posted a deal with this realm, that may be misread."""
+        other, goods = self.name(offer.other), " and ".join(map(str, offer.gets))
+        if not has_posted:
+            self._note(offer, "deal-unconfirmed", f"{other} has not posted its side of this deal.")
+            return
+        message = f"{other} has posted a deal with this realm, but it was not read as giving {goods}, so that stays."
+        unclear = Finding("order-unclear", "info", message, effect=Verdict.GM_DECIDES, line=offer.order.terms.line)
+        self.state.add_note(offer.order.player, unclear)
 
     def _lapse(self, offer: _Offer, why: str) -> None:
         if self.state.closed:
