@@ -232,6 +232,9 @@ class Candidate:
     def _wording(self) -> str:
         """Returns the action in the player's words, without its tag, roll or story."""
         words = self.words[skip_kinds(self.words, "JOINER") if self.clause else 0 : self.details.claim_start]
+        if self.details.roll and len(words) > 3 and words[-3].is_mark and words[-2].is_a("ROLL") and words[-1].is_mark:
+            # The label of "... - Roll: 2d6+5 = 14".
+            words = words[:-3]
         stop = next((n for n, word in enumerate(words) if word.is_a("STOP") and n > 2), len(words))
         words = [word for word in words[:stop] if not word.is_a("ADDRESS")]
         if not words:

@@ -90,3 +90,8 @@ def test_a_bonus_may_be_named_inside_a_sum(roll, total):
     (action,) = read(f"[Faith] Convert region 9: {roll}")
     assert (action.roll and action.roll.total) == total
     assert [bonus.value for bonus in action.bonuses] == ([2] if total else [])
+
+
+def test_the_label_of_a_roll_is_no_part_of_an_actions_wording():
+    (action,) = read("[Intrigue] Steal 1 treasure from Birch - Roll: 2d6+5 = 14")
+    assert action.wording == "Steal 1 treasure from Birch"

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from engine.game import Game
-from engine.ledger.ledger import Fact, Ledger
+from engine.ledger.ledger import Fact, Ledger, bare_name
+from engine.ledger.organizations import organizations_by_name
 from engine.remedies import GmMessage
 from engine.rules.table_schema import REALMS
 from reports.gm.ledger import CellSource, cell_source
@@ -142,7 +143,8 @@ def _notes(plan: TablePlan, game: Game, after: Spelling) -> Iterator[str]:
                 remedies.RENAME_ROW,
                 " first, so that it keeps all that is its own.",
             )
-    if unknown := [realm for realm in plan.unknown_realms() if not after.is_realm(realm)]:
+    powers = organizations_by_name(after.ledger)
+    if unknown := [n for n in plan.unknown_realms() if not (after.is_realm(n) or bare_name(n) in powers)]:
         yield f"{name}: no realm is known as {', '.join(unknown)}. If one is, add that name to its Aliases."
 
 

@@ -140,3 +140,9 @@ def test_a_newcomer_who_had_time_to_post_is_absent_like_anyone(game, forum):
     game.close(2)
     game.save()
     assert alarms(game.turn("Cy", 2)) == ["no-post"]
+
+
+def test_an_organization_of_the_same_sheet_may_hold_a_trading_post(game):
+    sheet = "Organizations\nOrganization,Headquarters\nGuild of Tallies,2\n\nRegions\nRegion,TP 1\n2,{}\n"
+    known, unknown = (plan(game, sheet.format(name), 2).notes for name in ("Guild of Tallies", "Nobody Much"))
+    assert [any("no realm is known" in note for note in notes) for notes in (known, unknown)] == [False, True]

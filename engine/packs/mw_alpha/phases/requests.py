@@ -60,7 +60,9 @@ class _Request:
         if self._is_named_in(text):
             return True
         if self.actions:
-            is_there = not self.regions or handler.region in (None, *self.regions)
+            # Explorers set out from the region that a goal names, and end in another.
+            explores = handler.entry.rule.target == "direction"
+            is_there = explores or not self.regions or handler.region in (None, *self.regions)
             return handler.action.id in self.actions and is_there
         names_it = self.organization in handler.names.organizations(Mention(text))
         return handler.region in self.regions or (names_it and not handler.entry.rule.tn_by_rank)
