@@ -9,6 +9,7 @@ from grammar.lexer.vocabulary import OTHER
 from grammar.lexer.words import english
 from reports.public import PublicAction, PublicTurn
 
+# Of an action's faults, the first in this order is told.
 _REASONS = {
     "over-budget": "there is no action left for it",
     "score-too-low": "the ruler's score is too low",
@@ -64,8 +65,9 @@ def pattern_for(action: PublicAction, turn: PublicTurn, pack: Pack) -> str | Non
     patterns, codes = rule.sentences, [note.code for note in turn.notes if action.number in note.actions]
     order = ("An order" if rule.id == OTHER else "The “{name}” order") + " of {realm}{aimed}"
     if action.verdict is Verdict.INVALID:
-        reason = "this game does not have it" if rule.removed else next(filter(None, map(_REASONS.get, codes)), None)
-        if not rule.removed and reason and _rule_broken(action, turn):
+        code = next((code for code in _REASONS if code in codes), "")
+        reason = "this game does not have it" if rule.removed else _REASONS.get(code)
+        if not rule.removed and code in _OF_RULES and _rule_broken(action, turn):
             return order + " is not carried out. {why}"
         return f"{order} is not carried out" + (f": {reason}." if reason else ". {gm:the reason}")
     if action.verdict is None or action.in_question:
