@@ -398,6 +398,8 @@ def _drafted(view: PublicView, context: Context, written: Collection[str], lost:
     draft = _Draft(view, pack, written, lost)
     turns = sorted(view.turns, key=lambda turn: realm_order(turn.realm))
     growing = [turn for turn in turns if pack.attributes and turn.actions and (turn.growth != {} or turn.new_ruler)]
+    # Organizations earn nothing, however the GM rules.
+    growing = [turn for turn in growing if turn.growth or not turn.played_by_gm]
     due = (turn for turn in turns if turn.player not in view.open_for)
     silent = [turn.realm for turn in due if any(note.code == "no-post" for note in turn.notes)]
     # Until a realm is handed over, its old player is silent under the same name.
