@@ -19,7 +19,7 @@ def _is_settled(state: RoundState, turns: Sequence[JudgedTurn]) -> bool:
 
 def unknown_values(state: RoundState, turns: Sequence[JudgedTurn]) -> Iterator[Finding]:
     """Yields one finding with all the cells that the GM has kept, and that the round has made unknown."""
-    if not (state.reports_unknowns and _is_settled(state, turns)):
+    if not _is_settled(state, turns):
         return
     closing, lost = state.closing, defaultdict[str, list[str]](list)
     for change in closing.changes_since(state.opening):

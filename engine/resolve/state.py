@@ -28,11 +28,10 @@ class RoundState:
     Every check reads `opening`, the tables as the round opened, and every effect is written to `closing`. `changed`
     holds the players whose verdicts are out of date, and `used` counts what each has used up of things that no table
     holds. News that is added while `front` names a place is told as part of the war for it. A pack's `state.py` adds
-    what its own handlers share. If it `reports_unknowns`, the GM is told of the values that a round makes unknown,
-    except those that its `clearing_step` empties as a matter of course.
+    what its own handlers share. The GM is told of the values that a round makes unknown, except those that its
+    `clearing_step` empties as a matter of course.
     """
 
-    reports_unknowns = False
     clearing_step: str | None = None
 
     def __init__(self, inputs: RoundInputs) -> None:

@@ -16,7 +16,6 @@ class State(RoundState):
     `unlabelled` has the names of the orders that may take an action, each with the key of the GM's question on it.
     """
 
-    reports_unknowns = True
     clearing_step: str = "the season's end"
 
     def __init__(self, inputs: RoundInputs) -> None:

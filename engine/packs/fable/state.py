@@ -27,8 +27,6 @@ class State(RoundState):
     `rallies` has, by town, the unit that its scouts call up, and whether the attack is decided.
     """
 
-    reports_unknowns = True
-
     def __init__(self, inputs: RoundInputs) -> None:
         super().__init__(inputs)
         self.players_in_battle: set[str] = set()

@@ -52,8 +52,6 @@ class State(RoundState):
     those of the posts that have steps, oldest first.
     """
 
-    reports_unknowns = True
-
     def __init__(self, inputs: RoundInputs) -> None:
         super().__init__(inputs)
         self.tally, self.uncertain = MonthTally(), set[str]()

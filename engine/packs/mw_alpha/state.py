@@ -44,8 +44,6 @@ class State(RoundState):
     are those whose rebels an army has beaten. `lapsed_deals` has the values of the news on each, for the round's end.
     """
 
-    reports_unknowns = True
-
     def begin(self) -> None:
         faiths = faith_finder(self.opening)
         self.holdings = Holdings(self.opening, self.pack, faiths, self.posts.author)

@@ -20,8 +20,6 @@ def _spread_late_edits(turn: Turn) -> Turn:
 class State(RoundState):
     """Adds each player's view of their own realm. A turn has its view's title, which may rest on the post alone."""
 
-    reports_unknowns = True
-
     def __init__(self, inputs: RoundInputs) -> None:
         self.views = {turn.realm.player: RealmView(inputs.opening, turn) for turn in inputs.turns}
         for view in self.views.values():

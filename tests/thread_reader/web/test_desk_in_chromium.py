@@ -83,7 +83,7 @@ def test_a_gm_goes_from_an_empty_folder_to_a_copied_closer(table, forum, tab):
         tab.get_by_label("The secret action").fill("Foment unrest in region 14 - 14")
         click(tab, "Enter it")
         while tab.locator(".queue > li").count():
-            tab.get_by_text("Type in your own dice").click()
+            tab.get_by_text("Type in your own dice", exact=True).click()
             tab.get_by_label("What the dice alone showed").first.fill("4")
             click(tab, "Enter these")
 

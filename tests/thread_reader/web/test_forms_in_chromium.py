@@ -121,7 +121,7 @@ def test_a_refusal_marks_its_field_and_keeps_what_was_typed_in_its_own_form_for_
     for region in (14, 15):
         secrets.first.fill(f"Foment unrest in region {region}")
         press(tab, "Enter")
-    tab.get_by_text("Type in your own dice").click()
+    tab.get_by_text("Type in your own dice", exact=True).click()
     dice = tab.get_by_label("What the dice alone showed")
     dice.nth(0).fill("7")
     dice.nth(1).fill("70")
