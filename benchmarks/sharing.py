@@ -64,7 +64,7 @@ class SharedDesk:
 
         def send() -> None:
             # The desk is stopped with the last drafts still waiting.
-            with suppress(requests.ConnectionError):
+            with suppress(requests.ConnectionError, requests.exceptions.ChunkedEncodingError):
                 while not over.is_set():
                     self.check("", player, longest)
 
