@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import takewhile
 
-from engine.cache.carried import CarriedState, Dependencies
-from engine.cache.checkpoints import Checkpoints
+from engine.cache.carried import CarriedState
+from engine.cache.checkpoints import Checkpoints, Dependencies
 from engine.dice.log import DiceLog
 from engine.evidence.copies import Evidence
 from engine.evidence.history import History
@@ -37,10 +36,20 @@ from engine.rules.table_schema import REALMS
 from engine.setup import Setup
 from engine.turns.apply_rulings import round_finding_as_ruled
 from engine.turns.timeline import Timeline
-from engine.verdicts.results import JudgedRound
+from engine.verdicts.results import JudgedRound, LateChange
 
-# A GM works on the last few rounds. One before those is judged from the start again.
-_CHECKPOINTS = 4
+# A long game's rounds would fill the memory, and a GM works on the last few.
+_ROUNDS_IN_MEMORY = 4
+
+
+@dataclass(frozen=True)
+class _Judging:
+    """A judged round, with what it hands on, the late changes to its own posts, and what else it looked at."""
+
+    judged: JudgedRound
+    carried: CarriedState
+    changes: tuple[LateChange, ...]
+    dependencies: Dependencies
 
 
 def _listed(sheet: Sheet) -> list[str]:
@@ -57,9 +66,10 @@ class Game(Timeline):
     def __init__(self, evidence: Evidence, setup: Setup, now: datetime, memo: Memo | None = None) -> None:
         super().__init__(evidence, setup, now, memo)
         self._logs: dict[Pack, DiceLog] = {}
-        self._judged: dict[int, tuple[JudgedRound, CarriedState]] = {}
+        self._judged: dict[int, _Judging] = {}
         self._looked_ahead: dict[int, JudgedRound] = {}
         self._carried: dict[int, CarriedState] = {}
+        self._changes: dict[int, tuple[LateChange, ...]] = {}
         self._checkpoints = memo and Checkpoints(memo, self, self._dice_in)
 
     @property
@@ -86,58 +96,63 @@ class Game(Timeline):
     def _has_turns(self, round_: Round) -> bool:
         return Timeline._has_turns(self.in_round(round_.number), round_)
 
-    def _round_before(self, number: int) -> Round | None:
-        return next((round_ for round_ in reversed(self.rounds) if round_.number < number), None)
+    def _round(self, number: int) -> Round:
+        return next(round_ for round_ in self.rounds if round_.number == number)
 
     def judge(self, number: int) -> JudgedRound:
         """Returns the round as the evidence has it today, finalized or not. Earlier rounds are judged first."""
         if number not in self._judged:
             with using(self.memo):
-                self._judged[number] = self._judge(next(round_ for round_ in self.rounds if round_.number == number))
-        return self._judged[number][0]
+                self._judged[number] = self._judge(self._round(number))
+        return self._judged[number].judged
 
     def look_ahead(self, number: int) -> JudgedRound:
         """Returns the round with all the rolls that its war may come to owe. Its results are not to be used."""
         if number not in self._looked_ahead:
             with using(self.memo):
-                round_ = next(round_ for round_ in self.rounds if round_.number == number)
-                self._looked_ahead[number] = self._judge(round_, looks_ahead=True)[0]
+                self._looked_ahead[number] = self._judge(self._round(number), looks_ahead=True).judged
         return self._looked_ahead[number]
 
-    def _recall_carried(self, round_: Round) -> bool:
-        """Loads a round's checkpoint if need be, and returns whether what the round hands on is now known."""
-        known = round_.number in self._carried or round_.number in self._judged
-        if not known and self._checkpoints and (kept := self._checkpoints.recall(round_)):
-            self._carried[round_.number] = kept
-        return round_.number in self._carried
+    def _catch_up(self, number: int) -> None:
+        """Goes through the rounds up to one, and judges those that have no checkpoint that still holds."""
+        rounds = [round_ for round_ in self.rounds if round_.number <= number]
+        for index, round_ in enumerate(rounds):
+            if round_.number in self._changes:
+                continue
+            if self._checkpoints and (kept := self._checkpoints.recall(round_)):
+                self._changes[round_.number] = kept.changes
+            else:
+                self._carry(round_)
+            if 0 < index <= len(rounds) - _ROUNDS_IN_MEMORY:
+                self._judged.pop(rounds[index - 1].number, None)
+                self._carried.pop(rounds[index - 1].number, None)
 
     def _carried_from(self, number: int) -> CarriedState:
         """Returns what a round hands on. Its ledger is the frozen one, if there is one."""
-        if number not in self._carried:
-            with using(self.memo):
-                upto = [round_ for round_ in reversed(self.rounds) if round_.number <= number]
-                due = list(takewhile(lambda each: not self._recall_carried(each), upto))[::-1]
-                for round_ in due:
-                    self._carry(round_, keep=round_ in upto[:_CHECKPOINTS])
-                    if (before := self._round_before(round_.number)) and before in due[:-_CHECKPOINTS]:
-                        # A long game's rounds would fill the memory.
-                        del self._judged[before.number], self._carried[before.number]
+        with using(self.memo):
+            self._catch_up(number)
+            if number not in self._carried:
+                if self._checkpoints and (kept := self._checkpoints.carried(number)):
+                    self._carried[number] = kept
+                else:
+                    self._carry(self._round(number))
         return self._carried[number]
 
-    def _carry(self, round_: Round, keep: bool) -> None:
-        closing, carried = self.judge(round_.number).closing, self._judged[round_.number][1]
+    def _carry(self, round_: Round) -> None:
+        closing, judging = self.judge(round_.number).closing, self._judged[round_.number]
+        carried = judging.carried
         if round_.number in self.setup.frozen:
             carried = replace(carried, ledger=from_frozen(self.setup.frozen[round_.number], closing))
-        self._carried[round_.number] = carried
-        if keep and self._checkpoints:
-            self._checkpoints.keep(round_, carried)
+        self._carried[round_.number], self._changes[round_.number] = carried, judging.changes
+        if self._checkpoints:
+            self._checkpoints.keep(round_, carried, judging.changes, judging.dependencies)
 
     def ledger_after(self, number: int) -> Ledger:
         return self._carried_from(number).ledger.copy()
 
     def ledger_at(self, number: int) -> Ledger:
         """Returns the ledger as a round opens."""
-        pack, named, before = self.setup.pack_for(number), self.members.named, self._round_before(number)
+        pack, named, before = self.setup.pack_for(number), self.members.named, self.round_before(number)
         previous = before.number if before else None
         ledger = first_ledger(pack) if previous is None else self.ledger_after(previous)
         ledger.use_tables(pack.tables)
@@ -189,7 +204,7 @@ class Game(Timeline):
 
     def _roster(self, round_: Round, ledger: Ledger, playing: set[str], by_gms: GmPosts) -> dict[str, list[History]]:
         """Returns everyone who plays in a round, with the posts of their turn. Brings `playing` up to date."""
-        previous = before.number if (before := self._round_before(round_.number)) else 0
+        previous = before.number if (before := self.round_before(round_.number)) else 0
         starting = previous < (self.setup.first_round or 1) <= round_.number
         if starting and self.setup.first_round:
             playing.clear()
@@ -222,9 +237,9 @@ class Game(Timeline):
         others = (post for post in self.posts_in(round_) if post.post not in counted and not post.gone)
         return [post for post in others if self.author(post) not in playing | self.members.gms]
 
-    def _judge(self, round_: Round, looks_ahead: bool = False) -> tuple[JudgedRound, CarriedState]:
+    def _judge(self, round_: Round, looks_ahead: bool = False) -> _Judging:
         timeline, dice = self.in_round(round_.number), self._dice_in(round_.number)
-        before = self._round_before(round_.number)
+        before = self.round_before(round_.number)
         ledger = self.ledger_at(round_.number)
         carried = self._carried_from(before.number) if before else CarriedState(ledger)
         playing, dice.used = set(carried.playing), dict(carried.used_rolls)
@@ -232,26 +247,21 @@ class Game(Timeline):
         dice.looked_up.clear()
         by_gms = GmPosts(timeline, round_, before, ledger)
         roster = self._roster(round_, ledger, playing, by_gms)
-        since = before.closed_at if before else None
-        since = min(since, round_.opened_at) if since and round_.opened_at else since
-        judge = RoundJudge(timeline, round_, ledger, dice, since, looks_ahead, by_gms)
+        judge = RoundJudge(timeline, round_, ledger, dice, self.previous_close(round_), looks_ahead, by_gms)
         judged, state = judge.judge(roster)
+        earlier = tuple(c for number, own in sorted(self._changes.items()) if number < round_.number for c in own)
         strays = self._strays(round_, judged, playing)
         findings = (
             *round_findings(round_, judged.turns, strays, timeline),
-            *earlier_edits(carried.changes, round_.number, timeline.setup),
+            *earlier_edits(earlier, round_.number, timeline.setup),
             *by_gms.findings,
             *judged.findings,
         )
         settled = [round_finding_as_ruled(finding, round_.number, judge.rulings) for finding in findings]
-        judged = replace(judged, findings=settled, earlier=carried.changes)
-        changes = (*carried.changes, *(late_changes(judged) if round_.number >= (self.setup.first_round or 0) else ()))
+        judged = replace(judged, findings=settled, earlier=earlier)
+        changes = tuple(late_changes(judged)) if round_.number >= (self.setup.first_round or 0) else ()
         looked_up = self.posts.looked_up.copy()
         outside = (p for p in looked_up if p and not (p in self.posts and round_.includes(self.posts[p].posted_at)))
-        dependencies = Dependencies(
-            carried.dependencies.posts.union(outside),
-            carried.dependencies.positions.union(dice.looked_up),
-            carried.dependencies.roll_codes.union(state.gm_requests.rolls),
-            carried.dependencies.closed and state.closed,
-        )
-        return judged, CarriedState(state.closing, frozenset(playing), dice.used, dependencies, changes)
+        codes = frozenset(code for requests in judge.requests for code in requests.wanted)
+        dependencies = Dependencies(frozenset(outside), frozenset(dice.looked_up), codes, state.closed)
+        return _Judging(judged, CarriedState(state.closing, frozenset(playing), dice.used), changes, dependencies)

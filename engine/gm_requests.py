@@ -69,7 +69,7 @@ class Question:
 
 
 @lru_cache(maxsize=8192)
-def _codes_in(roll: Roll) -> list[str]:
+def codes_in(roll: Roll) -> list[str]:
     """Returns the codes of the requests that a posted roll answers."""
     low, high = dice_range(roll.dice)
     # A total that the dice cannot show most likely has its modifiers in it already.
@@ -91,7 +91,7 @@ class GmRequests:
         self._answers = {ruling.code: ruling.value for ruling in (*earlier, *rulings) if ruling.kind == "answer"}
         self._made: dict[tuple[str, str], Roll] = {}
         for roll in posted:
-            for word in _codes_in(roll):
+            for word in codes_in(roll):
                 self._made.setdefault((word, roll.dice), roll)
         self._made |= {(str(r.code), r.terms["dice"]): Roll(**r.terms) for r in rulings if r.kind == "roll"}
         self.wanted: set[str] = set()

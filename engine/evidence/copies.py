@@ -2,9 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cached_property
 from typing import Literal
 
 from engine.memo import digest
@@ -88,12 +87,6 @@ class PageCopy:
     route: str = "import"
     whole: bool = True
     clocks: tuple[tuple[datetime, datetime], ...] = ()
-
-    @cached_property
-    def digest(self) -> str:
-        """A hash of every field, with the versions that it shows."""
-        own = {field.name: getattr(self, field.name) for field in fields(self)}
-        return digest(own | {"versions": [(version.post, version.digest) for version in self.versions]})
 
     @property
     def is_newest_first(self) -> bool:

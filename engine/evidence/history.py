@@ -1,13 +1,14 @@
 """Each post's history, put together from copies that may have come in any order."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 
-from engine.evidence.copies import Evidence, PageCopy, Thread, Version, post_order
+from engine.evidence.copies import CLOCK_SLACK, Evidence, PageCopy, Thread, Version, post_order
 from engine.evidence.coverage import deleted_posts
 
 _CLOCK_CHANGE = timedelta(hours=1)
@@ -82,6 +83,23 @@ class History:
     def seen_after(self, moment: datetime) -> bool:
         """Whether some copy is certainly from after a moment."""
         return any(copy.loads and copy.loads[-1] - copy.cache >= moment for _, copy in self.seen)
+
+    def settled_at(self, close: datetime) -> datetime | None:
+        """Returns the load after which all copies only repeat what it shows, or None if there is none yet.
+
+        It is certainly later than the close and than every copy of another kind. Where a late edit can be dated only
+        by the latest load, there is never one.
+        """
+        kinds = [(version, copy.viewer, copy.route == "paste", copy.cache) for version, copy in self.seen]
+        ends = [copy.loads[-1] if copy.loads else copy.hint or self.posted_at for _, copy in self.seen]
+        last = kinds[ends.index(max(ends))]
+        differs_by_viewer = any(kind[0] is not last[0] for kind in kinds) and any(k[1:] != last[1:] for k in kinds)
+        if differs_by_viewer or (last[0].edited and not last[0].edited_at):
+            return None
+        others = (end + CLOCK_SLACK for kind, end in zip(kinds, ends, strict=True) if kind != last)
+        after = max((close, *others)) + last[3]
+        later = (copy.loads[bisect_right(copy.loads, after) :][:1] for _, copy in self.seen)
+        return min(chain.from_iterable(later), default=None)
 
     @property
     def versions(self) -> list[Version]:

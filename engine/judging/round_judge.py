@@ -13,6 +13,7 @@ from engine.evidence.edits import Edit, changing_a_result, of_superseded_post
 from engine.evidence.history import History
 from engine.evidence.readings import reading_of
 from engine.findings import COUNT_CODES, Finding, Verdict
+from engine.gm_requests import GmRequests
 from engine.judging.asked_again import asked_again
 from engine.judging.gm_posts import GmPosts
 from engine.judging.time_questions import time_questions
@@ -86,6 +87,7 @@ class RoundJudge:
     """Judges one round. `ledger` is as the round opens, and `since` is the previous close.
 
     `dice.used` ends as the true round leaves it. If it `looks_ahead`, only the rolls that it asks for are of use.
+    `requests` are those of each time that the round was resolved.
     """
 
     def __init__(
@@ -104,6 +106,7 @@ class RoundJudge:
         self.pack, self.named, self._used_before = timeline.setup.pack, timeline.members.named, dict(dice.used)
         self.rulings = [ruling for ruling in timeline.setup.rulings if ruling.round == round_.number]
         self._is_final = round_.number in timeline.setup.frozen
+        self.requests: list[GmRequests] = []
 
     def _private_text(self, player: str) -> PrivateText:
         timeline = self.timeline
@@ -179,6 +182,7 @@ class RoundJudge:
         self.dice.used = dict(self._used_before)
         inputs = round_inputs(self.dice, self.round, self.since, ledger, turns)
         inputs.gm_requests.looks_ahead = self._looks_ahead
+        self.requests.append(inputs.gm_requests)
         uncovered = uncovered_regions(true.opening, true.closing) if true else {}
         return resolver_for(self.pack)(replace(inputs, uncovered=uncovered))
 

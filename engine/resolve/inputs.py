@@ -1,6 +1,6 @@
 """All that a pack is given to resolve one round.
 
-A checkpoint covers the posts and rulings up to its round, and the later posts that were looked up. Nothing here
+A checkpoint covers the rulings up to its round, the round's posts, and the others that were looked up. Nothing here
 offers more than that, so no pack can make a checkpoint stale.
 """
 

@@ -192,6 +192,14 @@ class Timeline:
     def posts_in(self, round_: Round) -> list[History]:
         return posts_between(self.action_posts, round_.opened_at, round_.until)
 
+    def round_before(self, number: int) -> Round | None:
+        return next((round_ for round_ in reversed(self.rounds) if round_.number < number), None)
+
+    def previous_close(self, round_: Round) -> datetime | None:
+        """Returns the time from which rolls and the GMs' posts may be meant for a round."""
+        since = before.closed_at if (before := self.round_before(round_.number)) else None
+        return min(since, round_.opened_at) if since and round_.opened_at else since
+
     def _has_turns(self, round_: Round) -> bool:
         with using(self.memo):
             return any(map(self.is_turn, self.posts_in(round_)))

@@ -27,10 +27,10 @@ def _package_folder(package: str) -> Path | None:
 
 @cache
 def code_digest() -> bytes:
-    """Returns a digest of our code and packs, and of Python and the libraries that can change how a post is read."""
+    """Returns a digest of our code, packs and weights, and of Python and the libraries that read posts."""
     hasher = blake2b(sys.version.encode(), digest_size=_DIGEST_SIZE)
     for folder in filter(None, map(_package_folder, _OUR_PACKAGES)):
-        for path in sorted(path for path in folder.rglob("*.*") if path.suffix in (".py", ".toml", ".lark")):
+        for path in sorted(path for path in folder.rglob("*.*") if path.suffix in (".py", ".toml", ".lark", ".json")):
             hasher.update(path.name.encode() + path.read_bytes())
     for folder in filter(None, map(_package_folder, _LIBRARIES)):
         stat = (folder / "__init__.py").stat()

@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -214,6 +215,40 @@ def test_after_a_new_post_earlier_rounds_are_not_judged_again(game, judged, chan
     judged.clear()
     outputs(game)
     assert judged == [LAST]
+
+
+def test_when_the_same_pages_come_in_again_only_a_round_with_an_edit_is_judged_again(game, judged):
+    game.save()
+    outputs(game)
+    game.save()
+    judged.clear()
+    outputs(game)
+    assert judged == [LAST]
+    game.forum.edit(game.posts[2], "Hoard treasure", "Hoard treasure\nThe winter was long.")
+    game.save()
+    judged.clear()
+    after = outputs(game)
+    assert judged == [2, LAST] and after == outputs(game, cached=False)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_run_of_edits_and_copies_shows_through_the_cache(game, seed):
+    chance = Random(seed)
+    outputs(game)
+    for step in range(5):
+        post, silent = game.posts[chance.randint(1, LAST - 1)], chance.random() < 0.5
+        if added := chance.choice(["", "", f"Year {step} was long.", "[Military] Recruit a unit"]):
+            game.forum.edit(post, "Hoard treasure", f"Hoard treasure\n{added}", silent)
+        game.save(dated=chance.random() < 0.8, after=chance.choice([1, 20, 200]), member=chance.random() < 0.3)
+        assert outputs(game) == outputs(game, cached=False)
+
+
+def test_new_weights_count_as_other_code(tmp_path, monkeypatch):
+    (tmp_path / "__init__.py").touch()
+    monkeypatch.setattr(cache, "_package_folder", lambda _: tmp_path)
+    before = cache.code_digest.__wrapped__()
+    (tmp_path / "weights.json").write_text("{}", "utf-8")
+    assert cache.code_digest.__wrapped__() != before
 
 
 def test_other_code_trusts_nothing_in_the_cache(game, judged, monkeypatch):

@@ -114,7 +114,11 @@ def test_the_pages_of_an_older_game_can_be_listed_taken_back_and_put_back(tmp_pa
     take_back(folder, everything)
     assert not folder.snapshot().game.histories
     put_back(folder, everything)
-    assert [copy.digest for copy in folder.snapshot().game.evidence.copies] == [copy.digest for copy in before]
+
+    def described(copies):
+        return [vars(copy) | {"versions": [version.digest for version in copy.versions]} for copy in copies]
+
+    assert described(folder.snapshot().game.evidence.copies) == described(before)
 
 
 def test_a_game_of_format_0003_keeps_its_copies_and_the_answers_on_times_and_notices(tmp_path):
