@@ -9,7 +9,7 @@ from engine.single_post import judge_post
 from engine.turns.turn_posts import unclear_quotes
 from grammar.limits import MAX_CHARACTERS, TooLongError
 from grammar.markup.body import Body
-from grammar.markup.html import TooDeepError
+from grammar.markup.elements import TooDeepError
 from grammar.reading import Reading, Stated
 from grammar.tagged.reader import read_post
 from reports.formats.render import as_json, fragments, join_fragments, render

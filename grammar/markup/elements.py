@@ -4,9 +4,19 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from lxml import etree  # type: ignore[import-untyped]
+from lxml import etree
 
 CONTROL = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+MAX_NESTING = 200
+# Even in a quote. A page's parser drops all that follows a tag about twice as deep, so such a post may lack its end.
+_MAX_DEPTH = 1000
+
+
+class TooDeepError(ValueError):
+    """A post's formatting is nested past `MAX_NESTING`."""
+
+    def __init__(self) -> None:
+        super().__init__(f"its formatting is nested more than {MAX_NESTING} levels deep")
 
 
 @dataclass(eq=False, slots=True)
@@ -34,6 +44,8 @@ class _Builder:
         self._open = [Element("", {})]
 
     def start(self, name: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) > _MAX_DEPTH:
+            raise TooDeepError
         self._open[-1].children.append(element := Element(name, attributes))
         self._open.append(element)
 
@@ -53,7 +65,8 @@ class _Builder:
 
 
 def parse_elements(markup: str) -> Element:
-    parser = etree.HTMLParser(target=_Builder(), recover=True)
+    # The stubs want every one of a target's methods, though all are optional.
+    parser = etree.HTMLParser(target=_Builder(), recover=True)  # type: ignore[call-overload]
     parser.feed(CONTROL.sub(" ", markup))
     root: Element = parser.close()
     return root

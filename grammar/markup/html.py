@@ -9,13 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from grammar.markup.body import CELL_BREAK, CROSSES, TICKS, Body, Line, Link, Span
-from grammar.markup.elements import Element, parse_elements
-
-MAX_NESTING = 200
-
-
-class TooDeepError(ValueError):
-    """A post's formatting is nested past `MAX_NESTING`."""
+from grammar.markup.elements import MAX_NESTING, Element, TooDeepError, parse_elements
 
 
 class Markup(Enum):
@@ -175,7 +169,7 @@ class _Walker:
     def walk(self, node: Element | str, style: _Style, nesting: int) -> None:
         if isinstance(node, Element):
             if nesting > MAX_NESTING:
-                raise TooDeepError(f"its formatting is nested more than {MAX_NESTING} levels deep")
+                raise TooDeepError
             self._walk_element(node, style, nesting)
         else:
             first, *rest = node.split("\n") if style.preformatted else [node]

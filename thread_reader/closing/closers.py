@@ -10,7 +10,8 @@ from engine.remedies import GmMessage
 from grammar.inflection import listed
 from grammar.lines.segments import CONTINUED, REPORT_END
 from grammar.markup.bbcode import bbcode_to_html
-from grammar.markup.html import TooDeepError, body_from_html
+from grammar.markup.elements import TooDeepError
+from grammar.markup.html import body_from_html
 from grammar.notices.reader import read_notices
 from reports.closer.calendar import CALENDAR, calendar_block
 from reports.closer.draft import Closer, draft_closer

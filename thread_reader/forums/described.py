@@ -7,11 +7,14 @@ from datetime import datetime
 from bs4 import Tag
 
 from thread_reader.errors import NotAThreadError
-from thread_reader.forums import scraping
+from thread_reader.forums import scraping, trees
 from thread_reader.forums.completeness import reaches_its_end
 from thread_reader.forums.dates import PageDates, zone_in
 from thread_reader.forums.page import Clock, Page, Post
-from thread_reader.forums.scraping import attribute, first_number, iso_time, parse_html, words_of
+from thread_reader.forums.post_markup import body_markup
+from thread_reader.forums.scraping import first_number
+from thread_reader.forums.selecting import parse_soup
+from thread_reader.forums.trees import attribute, first, iso_time, parse_html, words_of
 
 NAME = "described"
 # With "[ DST ]" after it, the offset is that of the winter and does not say what is shown.
@@ -33,12 +36,17 @@ class Selectors:
     current_page: str | None = None
 
 
-def _time_text(tag: Tag | None) -> str:
+def _alone(selected: Tag | None) -> trees.Tag | None:
+    """Returns what a selector found as a tree of its own, of the kind that the other adapters read."""
+    return None if selected is None else first(parse_html(f"<body>{selected}"), "body/*")
+
+
+def _time_text(tag: trees.Tag | None) -> str:
     return f"{attribute(tag, 'title') or ''} {words_of(tag)}"
 
 
 def _post_id(number: int, tag: Tag, selectors: Selectors) -> str:
-    post_id = first_number(r"(\d+)\D*$", attribute(tag, selectors.id_attribute))
+    post_id = first_number(r"(\d+)\D*$", attribute(_alone(tag), selectors.id_attribute))
     if post_id is None:
         raise NotAThreadError(
             f"Post {number} of the page has no number in its “{selectors.id_attribute}”; "
@@ -47,8 +55,8 @@ def _post_id(number: int, tag: Tag, selectors: Selectors) -> str:
     return str(post_id)
 
 
-def _time(tag: Tag, dates: PageDates) -> tuple[datetime | None, bool]:
-    exact = iso_time(tag) or iso_time(tag.find("time"))
+def _time(tag: trees.Tag | None, dates: PageDates) -> tuple[datetime | None, bool]:
+    exact = iso_time(tag) or iso_time(first(tag, "time"))
     return (exact, True) if exact else dates.read(_time_text(tag))
 
 
@@ -60,12 +68,13 @@ def _post(number: int, tag: Tag, selectors: Selectors, dates: PageDates) -> Post
             f"In post {number} of the page, nothing matches `{name}` under [forum] in the config; mend that selector."
         )
 
-    author, (posted_at, sure), body = words_of(part("author")), _time(part("time"), dates), part("body")
+    author, (posted_at, sure), body = words_of(_alone(part("author"))), _time(_alone(part("time")), dates), part("body")
     marker = tag.select_one(selectors.edited) if selectors.edited else None
-    edited_at = _time(marker.extract(), dates)[0] if marker else None
+    edited_at = _time(_alone(marker.extract()), dates)[0] if marker else None
     for ignored in body.select(selectors.ignore) if selectors.ignore else ():
         ignored.extract()
-    post_id, markup = _post_id(number, tag, selectors), scraping.body_markup(body, lambda _: False, alone=True)
+    post_id, own = _post_id(number, tag, selectors), _alone(body)
+    markup = "" if own is None else body_markup(own, lambda _: False)
     return Post(post_id, author, None, posted_at, markup, marker is not None, edited_at, times_sure=sure)
 
 
@@ -79,18 +88,18 @@ def _stated_zone(soup: Tag, posts: list[Tag], clock: Clock) -> str:
 
 
 def read(html: str, clock: Clock, selectors: Selectors) -> Page:
-    soup = parse_html(html)
+    soup, page = parse_soup(html), parse_html(html)
     tags = soup.select(selectors.post)
     ids = [_post_id(position, tag, selectors) for position, tag in enumerate(tags, 1)]
-    shown = [_time_text(tag.select_one(selectors.time)) for tag in tags]
+    shown = [_time_text(_alone(tag.select_one(selectors.time))) for tag in tags]
     # The GM who describes a forum also sets the game's zone, so times in it are taken as meant.
     dates = PageDates(_stated_zone(soup, tags, clock), shown[scraping.oldest_first(ids)], clock, zone_is_known=True)
-    url = scraping.canonical(soup)
-    current = words_of(soup.select_one(selectors.current_page)) if selectors.current_page else ""
+    url = scraping.canonical(page)
+    current = words_of(_alone(soup.select_one(selectors.current_page))) if selectors.current_page else ""
     number = first_number(r"(\d+)", current) or first_number(r"\bpage[-/=](\d+)", url) or 1
     links = soup.select(selectors.page_links) if selectors.page_links else ()
-    listed = [first_number(r"^(\d+)$", words_of(link)) or 1 for link in links]
-    first_post = html.find(attribute(tags[0], selectors.id_attribute) or "") if tags else 0
+    listed = [first_number(r"^(\d+)$", words_of(_alone(link))) or 1 for link in links]
+    first_post = html.find(attribute(_alone(tags[0]), selectors.id_attribute) or "") if tags else 0
     return Page(
         forum=NAME,
         thread_id=None,
@@ -98,7 +107,7 @@ def read(html: str, clock: Clock, selectors: Selectors) -> Page:
         pages=max((*listed, number)),
         posts=scraping.unique_posts(_post(position, tag, selectors, dates) for position, tag in enumerate(tags, 1)),
         url=url,
-        title=words_of(soup.find("title")),
+        title=words_of(first(page, "title")),
         # Without the pager, or the page's end, a post that is not here may simply be elsewhere.
         whole=bool(selectors.page_links and selectors.current_page and tags and reaches_its_end(html, first_post)),
     )

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from grammar.markup.body import Body
-from grammar.markup.elements import Element
-from grammar.markup.html import Markup, TooDeepError, body_from_html
+from grammar.markup.elements import Element, TooDeepError
+from grammar.markup.html import Markup, body_from_html
 from grammar.markup.pasted import text_to_html
 from thread_reader.forums.adapters import KNOWN_SOFTWARE
 

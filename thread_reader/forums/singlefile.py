@@ -9,7 +9,7 @@ from dataclasses import replace
 from bs4 import Tag
 
 from thread_reader.forums.page import Page, Post
-from thread_reader.forums.scraping import parse_html
+from thread_reader.forums.selecting import parse_soup
 
 HIDDEN = "sf-hidden"
 _REMEDY = (
@@ -29,7 +29,7 @@ def _restore_breaks(spoiler: Tag) -> None:
     first, *others = spoiler.get_text().split("\n")
     spoiler.string = first
     for line in others:
-        spoiler.extend((parse_html("").new_tag("br"), line))
+        spoiler.extend((parse_soup("").new_tag("br"), line))
     spoiler["class"] = " ".join(dict.fromkeys((*filter(None, spoiler.get_attribute_list("class")), HIDDEN)))
 
 
@@ -37,7 +37,7 @@ def _repair_post(post: Post) -> Post:
     """Returns the post as it is if it lost nothing, and as one that is not shown if a spoiler was emptied."""
     if not post.markup or "spoil" not in post.markup.lower():
         return post
-    body = parse_html(f"<body>{post.markup}").body
+    body = parse_soup(f"<body>{post.markup}").body
     spoilers = [tag for tag in body.select(_FOLDED) if not tag.find(True)] if body else []
     if not body or not spoilers:
         return post

@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from bs4 import Tag
-
 from thread_reader.forums.page import Viewer
+from thread_reader.forums.trees import Tag
 
 # JSON scripts repeat the words of the posts, which a player chooses.
 _SCRIPT = re.compile(r"(?is)<script\b(?![^<>]*json)[^<>]*>(.*?)(?:</script|\Z)")
@@ -32,10 +31,10 @@ def viewer_of(html: str, head: Tag, signs: ViewerSigns) -> Viewer:
         return "member" if any(number.strip("0") for number in numbers) else "guest"
     attributes = "\n".join(
         f"{name}={value}"
-        for tag in head.find_all(True)
-        for name in _ATTRIBUTES
-        if name in tag.attrs
-        for value in tag.get_attribute_list(name)
+        for tag in head.iter("*")
+        for name, whole in tag.items()
+        if name in _ATTRIBUTES
+        for value in (whole.split() if name == "class" else (whole,))
     )
     if re.search(signs.member, attributes, re.MULTILINE):
         return "member"

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from bs4 import BeautifulSoup
 
 from tests.support.forum import ACTIONS, START
 from tests.support.games import alarms, turn
@@ -10,7 +11,7 @@ from thread_reader.forums.addresses import address, page_url, post_url
 from thread_reader.forums.dates import PageDates
 from thread_reader.forums.described import Selectors
 from thread_reader.forums.detect import read_page
-from thread_reader.forums.markup import body_of
+from thread_reader.forums.markup import body_if_readable, body_of
 from thread_reader.forums.page import Clock
 from thread_reader.importing.pages import import_pages
 
@@ -50,6 +51,35 @@ def test_a_post_with_a_stray_tag_keeps_its_text_and_marker(forum, software, brok
     forum.edit(forum.post("Ann", "start\nBROKEN\nend"), "start", "begin")
     post = read_page(forum.page(ACTIONS, 1).replace("BROKEN", broken), Clock(forum.now)).posts[0]
     assert (body_of(post.markup).text, post.edited_at, post.editor) == ("begin\nend", forum.now, "Ann")
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        """<p title='say "hi"' class=" b  a" data-x="it's &quot;so&quot;">1 &lt; 2 &amp; é</p>\n\n  <p></p>""",
+        "<pre> <b>  </b>\n\n</pre>x<br>\t<img src=a.png alt><hr/><style>p > b {}</style>",
+        "<table><tr><td>a<td>b</table><ul><li>one<li><i>two</ul>&nbsp;",
+    ],
+    ids=["attributes", "spaces", "unclosed"],
+)
+def test_a_post_is_stored_in_the_form_that_earlier_releases_gave_it(forum, markup):
+    forum.software = "invision"
+    forum.post("Ann", "BODY")
+    (post,) = read_page(forum.page(ACTIONS, 1).replace("BODY", markup), Clock(forum.now)).posts
+    assert post.markup == BeautifulSoup(f"<div>{markup}</div>", "lxml").div.decode_contents().strip()
+
+
+def test_text_after_a_stray_end_of_the_page_is_kept(forum):
+    forum.post("Ann", "first BROKEN last")
+    (post,) = read_page(forum.page(ACTIONS, 1).replace("BROKEN", "</body></html>"), Clock(forum.now)).posts
+    assert body_of(post.markup).text == "first last"
+
+
+def test_a_post_that_the_parser_cuts_short_in_a_quote_is_not_taken_for_whole(forum):
+    forum.post("Ann", "first DEEP last")
+    deep = f"<div class='bbcode_quote'>{'<b>' * 3000}{'</b>' * 3000}</div>"
+    (post,) = read_page(forum.page(ACTIONS, 1).replace("DEEP", deep), Clock(forum.now)).posts
+    assert body_if_readable(post.markup) is None
 
 
 def test_a_post_too_deep_to_read_is_reported(table, forum):

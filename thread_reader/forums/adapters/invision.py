@@ -6,13 +6,23 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from bs4 import BeautifulSoup, Tag
-
 from thread_reader.forums import scraping
 from thread_reader.forums.links import with_query
 from thread_reader.forums.page import Clock, Page, Post
-from thread_reader.forums.scraping import attribute, first_number, iso_time, parse_html, words_of
+from thread_reader.forums.post_markup import body_markup
+from thread_reader.forums.scraping import first_number
 from thread_reader.forums.software import NUMBERED, AddressForms, Software
+from thread_reader.forums.trees import (
+    Tag,
+    attribute,
+    first,
+    has_class,
+    is_inside,
+    iso_time,
+    parse_html,
+    with_class,
+    words_of,
+)
 from thread_reader.forums.viewer import ViewerSigns, viewer_of
 
 NAME = "invision"
@@ -37,41 +47,41 @@ class EditHistory:
 
 
 def _is_below_body(tag: Tag) -> bool:
-    return tag.get("data-role") == "memberSignature" or scraping.has_class(tag, "ipsItemControls", "ipsEntry__footer")
+    return tag.get("data-role") == "memberSignature" or has_class(tag, "ipsItemControls", "ipsEntry__footer")
 
 
-def _quote_data(soup: BeautifulSoup) -> dict[str, Any]:
+def _quote_data(post: Tag) -> dict[str, Any]:
     try:
-        data = json.loads(attribute(soup.find(True, {"data-quotedata": True}), "data-quotedata") or "{}")
+        data = json.loads(attribute(first(post, "*[@data-quotedata]"), "data-quotedata") or "{}")
     except ValueError:
         return {}
     return data if isinstance(data, dict) else {}
 
 
 def _post(post_id: str, markup: str) -> Post:
-    soup = parse_html(markup.partition("</article>")[0])
-    body = soup.find(True, {"data-role": "commentContent"})
+    post = parse_html(markup.partition("</article>")[0])
+    body = first(post, "*[@data-role='commentContent']")
     if body is None:
         return Post(post_id)
-    data = _quote_data(soup)
+    data = _quote_data(post)
     stamp = data.get("timestamp")
     posted_at = datetime.fromtimestamp(stamp, UTC) if isinstance(stamp, int) and 0 < stamp < 2**33 else None
-    unquotable = soup.find_all(True, {"data-excludequote": True})
-    markers = [tag for tag in unquotable if tag.find("time") and not tag.find_parent("blockquote")]
-    marker = markers[-1].extract() if markers else None
-    line = words_of(marker.find("strong")) if marker else ""
+    unquotable = post.iterfind(".//*[@data-excludequote]")
+    markers = [tag for tag in unquotable if first(tag, "time") is not None and not is_inside(tag, "blockquote")]
+    marker = markers[-1] if markers else None
+    line, marker_time = words_of(first(marker, "strong")), first(marker, "time")
     reason = words_of(marker).removeprefix(line).replace("(see edit history)", "").strip()
     editor = re.search(r".*? by (.+)", line)
     return Post(
         id=post_id,
-        author=str(data.get("username") or words_of(soup.find("h3")) or "Guest"),
+        author=str(data.get("username") or words_of(first(post, "h3")) or "Guest"),
         author_id=str(data["userid"]) if data.get("userid") else None,
-        posted_at=posted_at or iso_time(soup.find("time")),
+        posted_at=posted_at or iso_time(next((time for time in post.iter("time") if time is not marker_time), None)),
         edited=marker is not None,
-        edited_at=iso_time(marker.find("time")) if marker else None,
+        edited_at=iso_time(marker_time),
         editor=editor[1] if editor else None,
         reason=reason or None,
-        markup=scraping.body_markup(body, _is_below_body),
+        markup=body_markup(body, _is_below_body, left_out=marker),
     )
 
 
@@ -89,20 +99,21 @@ def read(html: str, clock: Clock) -> Page:
     # Recommended posts are repeated above the feed.
     before = _POST.sub("<article ", html[: feed.start()]) + html[feed.start() :] if feed else html
     head, fragments = scraping.split_posts(before, _POST)
-    url, pager = scraping.canonical(head), head.find("ul", class_="ipsPagination")
-    active = pager.find(class_=re.compile(r"ipsPagination_+active")) if pager else None
+    url, pager = scraping.canonical(head), with_class(head, "ipsPagination")
+    active = with_class(pager, "ipsPagination_active", "ipsPagination__active")
     number = first_number(r"(\d+)", words_of(active)) or first_number(r"\bpage[/=](\d+)", url) or 1
-    last = first_number(r"\bpage[/=](\d+)", attribute(head.find("link", rel="last"), "href"))
+    last = first_number(r"\bpage[/=](\d+)", attribute(first(head, "link[@rel='last']"), "href"))
     per_page = first_number(r"(\d+)", attribute(pager, "data-ipspagination-perpage"))
-    feed_id = first_number(r"topic-(\d+)", attribute(head.find(True, {"data-feedid": True}), "data-feedid"))
+    feed_id = first_number(r"topic-(\d+)", attribute(first(head, "*[@data-feedid]"), "data-feedid"))
+    body = first(head, "body")
     return Page(
         forum=NAME,
-        thread_id=str(feed_id) if feed_id else attribute(head.body, "data-pageid") or attribute(head.body, "data-id"),
+        thread_id=str(feed_id) if feed_id else attribute(body, "data-pageid") or attribute(body, "data-id"),
         number=number,
         pages=max(first_number(r"(\d+)", attribute(pager, "data-pages")) or last or 1, number),
         posts=scraping.unique_posts(_post(post_id, markup) for post_id, markup in fragments),
         url=url,
-        title=words_of(head.find("h1") or head.find("title")),
+        title=words_of(first(head, "h1"), first(head, "title")),
         first_position=(number - 1) * (per_page or 0) + 1 if per_page or number == 1 else None,
         viewer=viewer_of(html, head, _VIEWER),
         served_near=_served_near(html),
@@ -116,9 +127,9 @@ def read_edit_history(html: str) -> EditHistory | None:
     entries = []
     for markup in re.split(r"(?i)(?=<article\b)", html)[1:]:
         article = parse_html(markup.partition("</article>")[0])
-        at, text = iso_time(article.find("time")), article.find(class_=("ipsType_richText", "ipsRichText"))
-        if at and text:
-            entries.append((at, words_of(article.find("h3")), scraping.body_markup(text, _is_below_body)))
+        at, text = iso_time(first(article, "time")), with_class(article, "ipsType_richText", "ipsRichText")
+        if at and text is not None:
+            entries.append((at, words_of(first(article, "h3")), body_markup(text, _is_below_body)))
     if len(entries) < 2:
         return None
     posted_at, author, _ = min(entries)

@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 from urllib.parse import unquote
 
-from bs4 import BeautifulSoup, Tag
-
 from thread_reader.forums import scraping
 from thread_reader.forums.dates import PageDates
 from thread_reader.forums.links import absolute_url, captured_number, with_query
 from thread_reader.forums.page import Clock, Page, Post
-from thread_reader.forums.scraping import attribute, first_number, parse_html, words_of
+from thread_reader.forums.post_markup import body_markup
+from thread_reader.forums.scraping import first_number
 from thread_reader.forums.software import NUMBERED, SLUG, AddressForms, Software
+from thread_reader.forums.trees import Tag, attribute, first, has_class, index_tags, parse_html, with_class, words_of
 from thread_reader.forums.viewer import ViewerSigns, viewer_of
 
 NAME = "vbulletin"
@@ -38,7 +38,7 @@ _Item = tuple[str, dict[str, Tag]]
 
 
 def _is_below_body(tag: Tag) -> bool:
-    return scraping.has_class(tag, "after_content", "postfoot", "lastedited", "signature", "attachments")
+    return has_class(tag, "after_content", "postfoot", "lastedited", "signature", "attachments")
 
 
 def with_edit_marker(post: Post, marker: str, dates: PageDates) -> Post:
@@ -65,7 +65,8 @@ def _post(post_id: str, parts: dict[str, Tag], dates: PageDates) -> Post:
     posted_at, sure = dates.read(words_of(parts.get(".date")))
     profile = attribute(name, "href") or attribute(parts.get(".siteicon_profile"), "href")
     member = (captured_number(_MEMBER, profile or "") or "").lstrip("0") or first_number(r"[?&]u=(\d+)\b", profile)
-    markup = scraping.body_markup(message.find(class_="postcontent") or message, _is_below_body)
+    content = with_class(message, "postcontent")
+    markup = body_markup(message if content is None else content, _is_below_body)
     post = Post(post_id, words_of(name), str(member) if member else None, posted_at, markup, times_sure=sure)
     return with_edit_marker(post, marker, dates) if marker else post
 
@@ -78,11 +79,12 @@ def _thread_number(url: str) -> str | None:
     return captured_number(rf"{_THREAD}|\btopic/(\d+)", unquote(url)) or captured_number(_REWRITTEN_THREAD, url)
 
 
-def _thread_id(head: BeautifulSoup, url: str | None) -> str | None:
+def _thread_id(head: Tag, url: str | None) -> str | None:
     """Returns the thread's number. Where addresses are rewritten, the thread's tools still have it in theirs."""
-    fields = (attribute(field, "value") for field in head.find_all("input", attrs={"name": ("searchthreadid", "t")}))
-    tools = (found[1] for link in head.find_all("a", href=_TOOL) if (found := _TOOL.search(str(link["href"]))))
-    links = (_thread_number(link) for link in (url, attribute(head.select_one(".threadtitle a"), "href")) if link)
+    fields = (field.get("value") for field in head.iter("input") if field.get("name") in ("searchthreadid", "t"))
+    tools = (found[1] for link in head.iter("a") if (found := _TOOL.search(link.get("href", ""))))
+    title_link = attribute(first(with_class(head, "threadtitle"), "a"), "href")
+    links = (_thread_number(link) for link in (url, title_link) if link)
     return next((value for value in (*fields, *tools, *links) if value and value.isdecimal()), None)
 
 
@@ -92,7 +94,7 @@ def _items(fragments: list[tuple[str, str]]) -> list[_Item]:
     for post_id, markup in fragments:
         if "postbitdeleted" not in markup.partition(">")[0]:
             following = _NEXT_ITEM.search(markup, 1)
-            items.append((post_id, scraping.index_tags(parse_html(markup[: following.start() if following else None]))))
+            items.append((post_id, index_tags(parse_html(markup[: following.start() if following else None]))))
     return items
 
 
@@ -113,9 +115,9 @@ def _dates(html: str, items: list[_Item], clock: Clock) -> PageDates:
     )
 
 
-def _identify_thread(head: BeautifulSoup) -> tuple[str | None, str | None, str | None]:
+def _identify_thread(head: Tag) -> tuple[str | None, str | None, str | None]:
     """Returns the thread's number, its best address, and the address that the page gives itself."""
-    base, link = attribute(head.find("base"), "href") or "", scraping.canonical(head)
+    base, link = attribute(first(head, "base"), "href") or "", scraping.canonical(head)
     url = own_url = absolute_url(base, link) if link else None
     thread_id = _thread_id(head, url)
     if base and thread_id and (url is None or _thread_number(url) != thread_id):
@@ -130,9 +132,9 @@ def _without_adverts(posts: list[Post], items: list[_Item], count: int) -> list[
     return own if len(own) >= count else posts
 
 
-def _is_oldest_first(posts: list[Post], items: list[_Item], first: int | None) -> bool:
+def _is_oldest_first(posts: list[Post], items: list[_Item], start: int | None) -> bool:
     # Where the newest post comes first, "Results 1 to 30" are not the thread's first thirty.
-    is_lone_and_elsewhere = len(items) == 1 and _position(items[0][1]) not in (None, first)
+    is_lone_and_elsewhere = len(items) == 1 and _position(items[0][1]) not in (None, start)
     return scraping.oldest_first([post.id for post in posts]).step == 1 and not is_lone_and_elsewhere
 
 
@@ -141,12 +143,12 @@ def read(html: str, clock: Clock) -> Page:
     head, fragments = scraping.split_posts(html[: end.start()] if end else html, _POST)
     thread_id, url, own_url = _identify_thread(head)
     # "Page 2 of 9", and "Results 31 to 60 of 250".
-    pager = _numbers(head.select_one("#pagination_top .popupctrl"))
-    results = _numbers(head.find(id="postpagestats_above"))
+    pager = _numbers(with_class(first(head, "*[@id='pagination_top']"), "popupctrl"))
+    results = _numbers(first(head, "*[@id='postpagestats_above']"))
     has_pager = len(pager) == 2
     number, pages = pager if has_pager else (1, 1)
-    first, last, total = results if len(results) == 3 else (None, None, None)
-    count = None if first is None or last is None else last - first + 1
+    start, last, total = results if len(results) == 3 else (None, None, None)
+    count = None if start is None or last is None else last - start + 1
     items = _items(fragments)
     dates = _dates(html, items, clock)
     posts = scraping.unique_posts(_post(post_id, parts, dates) for post_id, parts in items)
@@ -162,9 +164,9 @@ def read(html: str, clock: Clock) -> Page:
         posts=posts,
         url=url,
         canonical=own_url,
-        title=words_of(head.find(class_="threadtitle") or head.find("title")),
+        title=words_of(with_class(head, "threadtitle"), first(head, "title")),
         total=total,
-        first_position=first if _is_oldest_first(posts, items, first) else None,
+        first_position=start if _is_oldest_first(posts, items, start) else None,
         viewer=viewer_of(html, head, _VIEWER),
         # With neither a count nor a pager, this may be the view of a single post.
         whole=has_pager if count is None else len(posts) >= count and (has_pager or last == total),

@@ -3,13 +3,24 @@
 import re
 from datetime import UTC, datetime
 from html import escape
-
-from bs4 import Tag
+from itertools import takewhile
 
 from thread_reader.forums import scraping
 from thread_reader.forums.page import Clock, Page, Post
-from thread_reader.forums.scraping import attribute, first_number, iso_time, parse_html, words_of
+from thread_reader.forums.post_markup import body_markup
+from thread_reader.forums.scraping import first_number
 from thread_reader.forums.software import END, NUMBERED, SLUG, AddressForms, Software
+from thread_reader.forums.trees import (
+    Tag,
+    attribute,
+    first,
+    has_class,
+    is_inside,
+    iso_time,
+    parse_html,
+    with_class,
+    words_of,
+)
 from thread_reader.forums.viewer import ViewerSigns, viewer_of
 
 NAME = "xenforo"
@@ -25,12 +36,12 @@ _THROW = re.compile(r"(?i)threw (\d+) (\d+)-faced di[c]?e\.?(?:\s*Reason:\s*(.*?
 
 def _is_below_body(tag: Tag) -> bool:
     parts = ("message-lastEdit", "message-signature", "message-footer", "message-attachments")
-    return scraping.has_class(tag, *parts, "js-selectToQuoteEnd", "dice_container")
+    return has_class(tag, *parts, "js-selectToQuoteEnd", "dice_container")
 
 
 def _rolls_markup(post: Tag) -> str:
     """Returns a post's dice boxes in the shape that other forums print, so that one grammar reads them all."""
-    boxes = (box for box in post.find_all(class_="dice_container") if not box.find_parent("blockquote"))
+    boxes = (box for box in post.iter("*") if has_class(box, "dice_container") and not is_inside(box, "blockquote"))
     throws = (throw for box in boxes for throw in _THROW.finditer(words_of(box)))
     lines = "<br>".join(f"{escape(throw[3] or '')}: ({throw[1]}d{throw[2]})[{throw[4]}]" for throw in throws)
     return f"<details><summary>Rolls</summary>{lines}</details>" if lines else ""
@@ -41,44 +52,49 @@ def _time(tag: Tag | None) -> datetime | None:
     return iso_time(tag) or iso_time(tag, "content") or (datetime.fromtimestamp(stamp, UTC) if stamp else None)
 
 
-def _posted_at(soup: Tag, body: Tag) -> datetime | None:
+def _is_in_heading(time: Tag) -> bool:
+    return not any(_NOT_THE_HEADING.search(outer.get("class", "")) for outer in time.iterancestors())
+
+
+def _posted_at(post: Tag, body: Tag) -> datetime | None:
     """Returns when a post was made. Its other times are those of its edit, a quoted post or its author's joining."""
-    heading = soup.find(class_="message-attribution")
-    if heading and (at := _time(heading.find("time"))):
+    if at := _time(first(with_class(post, "message-attribution"), "time")):
         return at
-    if at := _time(soup.find(True, itemprop=("datePublished", "dateCreated"))):
+    marked = (tag for tag in post.iter("*") if tag.get("itemprop") in ("datePublished", "dateCreated"))
+    if at := _time(next(marked, None)):
         return at
-    above = (time for time in body.find_all_previous("time") if not time.find_parent(class_=_NOT_THE_HEADING))
-    return _time(next(above, None))
+    above = [tag for tag in takewhile(lambda tag: tag is not body, post.iter("*")) if tag.tag == "time"]
+    return _time(next(filter(_is_in_heading, reversed(above)), None))
 
 
 def _post(post_id: str, markup: str) -> Post:
-    soup = parse_html(markup)
-    body = soup.find(class_="bbWrapper")
+    post = parse_html(markup)
+    body = with_class(post, "bbWrapper")
     if body is None:
         return Post(post_id)
-    marker = soup.find(class_="message-lastEdit")
-    edited_at = _time(marker.find("time")) if marker else None
-    rolls = _rolls_markup(soup)
-    member = attribute(soup.find(True, {"data-user-id": True}), "data-user-id")
+    marker = with_class(post, "message-lastEdit")
+    edited_at, marker_words = _time(first(marker, "time")), words_of(marker)
+    rolls = _rolls_markup(post)
+    member = attribute(first(post, "*[@data-user-id]"), "data-user-id")
     return Post(
         id=post_id,
-        author=attribute(soup.find(True, {"data-author": True}), "data-author") or "Guest",
+        author=attribute(first(post, "*[@data-author]"), "data-author") or "Guest",
         author_id=member if member != "0" else None,
-        posted_at=_posted_at(soup, body),
-        markup=scraping.body_markup(body, _is_below_body) + rolls,
-        edited=bool(edited_at or words_of(marker)),
+        posted_at=_posted_at(post, body),
+        markup=body_markup(body, _is_below_body) + rolls,
+        edited=bool(edited_at or marker_words),
         edited_at=edited_at,
-        editor="a moderator" if "moderator" in words_of(marker).lower() else None,
+        editor="a moderator" if "moderator" in marker_words.lower() else None,
     )
 
 
 def read(html: str, clock: Clock) -> Page:
     head, fragments = scraping.split_posts(html, _POST)
     url = scraping.canonical(head)
-    thread = first_number(r"thread-(\d+)", attribute(head.html, "data-content-key"))
-    listed = [first_number(r"^(\d+)$", words_of(item)) or 1 for item in head.find_all(class_="pageNav-page")]
-    current = words_of(head.find(class_="pageNav-page--current"))
+    thread = first_number(r"thread-(\d+)", attribute(head, "data-content-key"))
+    links = (item for item in head.iter("*") if has_class(item, "pageNav-page"))
+    listed = [first_number(r"^(\d+)$", words_of(link)) or 1 for link in links]
+    current = words_of(with_class(head, "pageNav-page--current"))
     number = first_number(r"(\d+)", current) or first_number(r"/page-(\d+)(?:[/?&#]|$)", url) or 1
     served = first_number(r"\btime: *\{\s*now: *(\d{10})\b", html)
     posts = scraping.unique_posts(_post(post_id, markup) for post_id, markup in fragments)
@@ -90,7 +106,7 @@ def read(html: str, clock: Clock) -> Page:
         pages=max((*listed, number)),
         posts=scraping.without_pinned(posts, number, opening),
         url=url,
-        title=words_of(head.find("h1") or head.find("title")),
+        title=words_of(first(head, "h1"), first(head, "title")),
         viewer=viewer_of(html, head, _VIEWER),
         served_at=datetime.fromtimestamp(served, UTC) if served else None,
     )
