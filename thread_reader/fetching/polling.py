@@ -1,10 +1,14 @@
 """One poll: reads the pages that can still change something."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from engine.evidence.edits import Edit
+from engine.evidence.history import History
+from engine.game import Game
+from engine.memo import using
 from thread_reader import remedies
 from thread_reader.errors import BlockedError, ChallengeError, MissingThreadError, NotAThreadError, UserError
 from thread_reader.fetching.gateway import Gateway
@@ -39,6 +43,23 @@ def gateway_for(folder: GameFolder) -> Gateway:
     if not urls:
         raise UserError("The game's posts are all pasted, so there is no forum to read; ", remedies.GIVE_ADDRESS, ".")
     return Gateway(urls, folder.notes, folder.clock, config.polling.delay_seconds, config.folder / "cookies.txt")
+
+
+def _may_be_edited_after(history: History, close: datetime) -> bool:
+    first, *later = history.versions
+    return bool(later) or (first.edited_at > close if first.edited_at else first.edited)
+
+
+def _unsettled_edits(game: Game) -> Iterator[Edit]:
+    """Yields the late edits of the watched rounds that may have changed a turn. No round is judged for that."""
+    for round_ in watched_rounds(game):
+        timeline, close = game.in_round(round_.number), round_.closed_at
+        for history in game.posts_in(round_):
+            if close and _may_be_edited_after(history, close):
+                with using(game.memo):
+                    is_turn = timeline.is_turn(history, plays=True)
+                    posts = timeline.turn_posts(round_, game.author(history), [history]) if is_turn else []
+                yield from (post.edit for post in posts if post.edit and post.edit.finding.change == "unknown")
 
 
 class _Poll:
@@ -81,12 +102,10 @@ class _Poll:
 
     def _read_edit_histories(self, snapshot: Snapshot) -> None:
         """Asks once for each late edit that our own copies cannot settle."""
-        rounds = watched_rounds(snapshot.game) if invision.NAME in snapshot.forums.values() else []
-        turns = (turn for round_ in rounds for turn in snapshot.game.judge(round_.number).turns)
-        for edit in (edit for turn in turns for edit in turn.edits):
+        for edit in _unsettled_edits(snapshot.game) if invision.NAME in snapshot.forums.values() else ():
             post = str(edit.finding.post)
             key, url = f"edit history {post} {edit.marker_at}", snapshot.edit_history_url(post)
-            if edit.finding.change != "unknown" or url is None or self.folder.notes.get(key):
+            if url is None or self.folder.notes.get(key):
                 continue
             try:
                 history = invision.read_edit_history(self.gateway.get(url).html)
@@ -108,7 +127,8 @@ class _Poll:
         full = (last := notes.get(_LAST_FULL)) is None or now - last.at > _FULL_EVERY
         snapshot, done = self.folder.snapshot(), set[str]()
         while threads := [thread.id for thread in snapshot.threads if thread.url and thread.id not in done]:
-            pages = [page for round_ in watched_rounds(snapshot.game) for page in round_pages(snapshot.game, round_)]
+            rounds = [] if full else watched_rounds(snapshot.game)
+            pages = [page for round_ in rounds for page in round_pages(snapshot.game, round_)]
             gaps = (*snapshot.game.gaps_in("actions"), *snapshot.game.gaps_in("dice"))
             for thread in threads:
                 wanted = {page.number for page in pages if page.thread == thread}
