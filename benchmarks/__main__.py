@@ -6,7 +6,8 @@ from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.rows import ROWS, Figure, Seasons
+from benchmarks.figures import Figure, Seasons
+from benchmarks.rows import ROWS
 from benchmarks.season import Size
 from benchmarks.timing import Took
 

@@ -1,25 +1,24 @@
 """The rows of the table: each takes its measures, and holds them against their targets."""
 
-import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from statistics import median
-from tempfile import mkdtemp
 
 from bs4 import BeautifulSoup
 
+from benchmarks.figures import Figure, Seasons
 from benchmarks.forum import ACTIONS, Forum
 from benchmarks.large_posts import COSTLIEST, game_with
 from benchmarks.maps import made_up_map
+from benchmarks.one_thread import one_thread
 from benchmarks.polling import year_of_polls
 from benchmarks.rehearsal import rehearse
-from benchmarks.season import Season, Size, new_game
+from benchmarks.season import Season, new_game
 from benchmarks.sharing import shared_desk
 from benchmarks.timing import Took, command, middle, timed
 from benchmarks.writing import Order, Plan, turn_post
@@ -34,38 +33,6 @@ _REPEATS = 5
 _SHORT = 3
 _AT_ONCE = 40
 _LARGE = 199_000
-
-
-@dataclass(frozen=True)
-class Figure:
-    """It holds if `value` is at most `target`. `notes` say more."""
-
-    what: str
-    value: Took | float
-    target: float
-    unit: str = ""
-    notes: tuple[str, ...] = ()
-
-
-class Seasons:
-    """Plays each size of season once, when a row first needs it."""
-
-    def __init__(self, home: Path, size: Size, progress: Callable[[str], None]) -> None:
-        self.home, self.size, self._progress = home, size, progress
-        self._played: dict[Size, Season] = {}
-
-    def new_place(self) -> Path:
-        return Path(mkdtemp(dir=self.home)) / "files"
-
-    def of(self, **changes: int) -> Season:
-        if (size := replace(self.size, **changes)) not in self._played:
-            season = self._played[size] = Season(self.new_place(), size)
-            for number in season.play():
-                self._progress(f"Playing {size.players} players: round {number} of {size.rounds}")
-            # Or the garbage collector would go through the season in the middle of every measure.
-            gc.collect()
-            gc.freeze()
-        return self._played[size]
 
 
 def rehearsal(seasons: Seasons) -> Iterator[Figure]:
@@ -89,7 +56,7 @@ def _stored(folder: GameFolder, pages: Path, at: datetime) -> int:
 def imports(seasons: Seasons) -> Iterator[Figure]:
     forum, new = seasons.of().forum, []
     folder = new_game(seasons.new_place(), forum)
-    for what, target in (("First import", 2.5), ("The same pages again", 2)):
+    for what, target in (("First import", 2.5), ("The same pages again", 1)):
         forum.wait(hours=1)
         pages = forum.save(seasons.new_place())
         files = list(pages.iterdir())
@@ -275,6 +242,7 @@ ROWS = {
     for row in (
         rehearsal,
         imports,
+        one_thread,
         next_summary,
         first_summary,
         start,

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
@@ -38,12 +38,16 @@ def timed(work: Callable[[], object]) -> Took:
     return Took(time.perf_counter() - wall, time.process_time() - cpu)
 
 
-def command(home: Path, *words: object) -> Took:
-    """Runs the product as a GM would, with its modules compiled as an installed package's are."""
+def program(*words: object) -> Took:
+    """Runs a program, with its modules compiled as an installed package's are."""
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    call = [sys.executable, "-m", "benchmarks.peak", str(peak := home / "peak.txt"), *map(str, words)]
     before, wall = os.times(), time.perf_counter()
-    subprocess.run(call, check=True, stdout=subprocess.DEVNULL, cwd=Path(__file__).parents[1], env=env)
+    subprocess.run([*map(str, words)], check=True, stdout=subprocess.DEVNULL, cwd=Path(__file__).parents[1], env=env)
     wall, after = time.perf_counter() - wall, os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return Took(wall, cpu, float(peak.read_text()))
+    return Took(wall, after.children_user + after.children_system - before.children_user - before.children_system)
+
+
+def command(home: Path, *words: object) -> Took:
+    """Runs the product as a GM would."""
+    took = program(sys.executable, "-m", "benchmarks.peak", peak := home / "peak.txt", *words)
+    return replace(took, megabytes=float(peak.read_text()))
