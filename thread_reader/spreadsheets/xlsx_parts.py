@@ -7,7 +7,7 @@ import io
 import zipfile
 from dataclasses import dataclass, field
 
-from lxml import etree  # type: ignore[import-untyped]
+from lxml import etree
 
 from thread_reader.files import too_large
 from thread_reader.spreadsheets.grids import MAX_SHEET
