@@ -58,7 +58,7 @@ def test_the_examples_switched_off_changes_and_the_guides_file_are_sound(tmp_pat
     write_example(path := tmp_path / "a.toml", "basic")
     path.write_text(re.sub(r"(?m)^# (\[\[|\w+ = )", r"\1", path.read_text()))
     assert load_rules(str(path)).pack().in_round(4).actions["buyout"].tn == 14
-    guide = (DOCS / "house-rules.md").read_text("utf-8")
+    guide = (DOCS / "rules-file.md").read_text("utf-8")
     for text, action in zip(re.findall(r"(?s)```toml\n(.*?)```", guide), ("sway", "lecture"), strict=True):
         path.write_text(text)
         assert load_rules(str(path)).pack().actions[action].tn == 12
