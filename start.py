@@ -6,6 +6,7 @@ python start.py --tests   the tests
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -36,7 +37,13 @@ def main(arguments: "list[str]") -> int:
         set_up("[test]")
         return subprocess.call([str(PYTHON), "-m", "pytest", "--numprocesses", "auto", *arguments[1:]], cwd=HERE)
     set_up("")
-    return subprocess.call([str(PYTHON), "-m", "thread_reader", *arguments])
+    # Ctrl+C reaches the program too. Were this one to stop first, it would kill that one before it has tidied up.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    status = subprocess.call([str(PYTHON), "-m", "thread_reader", *arguments])
+    if arguments[:1] == ["demo"] and "--desk" not in arguments and not status:
+        python = "py" if os.name == "nt" else "python3"
+        print(f'In place of "thread-reader", type "{python} start.py".', file=sys.stderr)
+    return status
 
 
 if __name__ == "__main__":

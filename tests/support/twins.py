@@ -12,8 +12,8 @@ from engine.pack_loading import load_pack
 from engine.single_post import judge_post
 from grammar.phrases.scanner import Grammar
 from grammar.tagged.reader import read_post
+from tests.support.demos import played_demo
 from tests.support.paths import DATA
-from thread_reader.demo import play
 from thread_reader.forums.markup import as_html, body_of
 
 _CHOICE = re.compile(r"(?s)<<(.*?)::(.*?)>>")
@@ -46,7 +46,7 @@ class Twins:
         return judge_post(self.read(text), self.pack)
 
     def demo(self, home):
-        return " ".join("".join(play(home, self.pack.name)).split())
+        return played_demo(home, self.pack.name)
 
 
 class TwinTests:

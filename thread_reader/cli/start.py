@@ -54,20 +54,21 @@ def demo(
     port: PortOption = None,
     browser: OpenOption = True,
 ) -> None:
-    """Run a small made-up game, offline."""
+    """Run a small made-up game, offline, and show parts of its reports."""
     from thread_reader.demo import demo_folder, play
 
     with demo_folder(keep) as home:
-        for text in play(home, rules, desk):
+        for text in play(home, rules, desk, to_the_end=bool(keep)):
             show(text)
         if desk:
             _serve(home / "config.toml", port, False, browser)
             return
-    if keep:
-        inform(f"The game is in {keep}. Try: thread-reader summary --config {keep}")
     pack = f" --rules {rules}" if rules != DEFAULT_PACK else ""
-    inform(f"To close its last round yourself, in a browser: thread-reader demo --desk{pack}")
-    inform("To set up your own game: thread-reader serve")
+    inform(f"The rest is on the desk, in your browser:  thread-reader demo --desk{pack}")
+    inform("There you can close a round yourself, and write the players' site from the Site page.")
+    if keep:
+        inform(f'To read a whole report of this game:       thread-reader summary --config "{keep}"')
+    inform("To set up your own game:                   thread-reader serve")
 
 
 @app.command()

@@ -24,10 +24,13 @@ def demo_folder(keep: Path | None) -> Iterator[Path]:
         yield keep
 
 
-def play(home: Path, rules: str = DEFAULT_PACK, for_desk: bool = False) -> Iterator[str]:
-    """Plays a pack's demo and yields what it prints. With `for_desk`, it stops while a GM still has work to do."""
+def play(home: Path, rules: str = DEFAULT_PACK, for_desk: bool = False, to_the_end: bool = True) -> Iterator[str]:
+    """Plays a pack's demo and yields what it prints.
+
+    With `for_desk`, it stops while a GM still has work to do. Unless `to_the_end`, it stops once all is printed.
+    """
     games = {path.name.removesuffix(".toml"): path for path in files("thread_reader.demo").joinpath("games").iterdir()}
     rules = rules.strip().casefold()
     if rules not in games:
         raise UsageError(f"There is no demo for “{rules}”; use one of: {', '.join(sorted(games))}.")
-    return Script(home, rules, tomllib.loads(games[rules].read_text("utf-8"))).play(for_desk)
+    return Script(home, rules, tomllib.loads(games[rules].read_text("utf-8"))).play(for_desk, to_the_end)

@@ -13,7 +13,7 @@ A step has a `round`, and one of:
     narrate = { words = "text" }       fill the closer's gaps that hold these words
     reply = { words = "text" }         write the private answers that hold these words, and mark them as given
     finalize = true
-    show = "summary", why = "..."      print one of the four reports, `rolls`, `answers` or `ledger show TABLE`
+    show = "summary", parts = {...}    print these parts of one of the four reports; see `excerpt`
     desk = true                        where the game stands when it is opened on the desk
 """
 
@@ -27,24 +27,28 @@ from typing import Any
 import tomlkit
 
 from grammar.reading import Roll
-from reports.formats.render import render
 from reports.gm.summary import summary_report
 from thread_reader.closing.closers import narration
 from thread_reader.closing.finalizing import finalize
 from thread_reader.closing.narrating import narrate
 from thread_reader.closing.round_reports import round_report
+from thread_reader.demo.excerpts import excerpt
 from thread_reader.demo.forum import BASE, ForumPost, vbulletin_page
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import import_pages
 from thread_reader.messages.answers import find_answer, mark_given, round_answers, write_answer
 from thread_reader.rulings import RulingMaker
-from thread_reader.rulings.dice import owed_rolls
 from thread_reader.spreadsheets.importing import plan_import, store_plan
 from thread_reader.spreadsheets.recognising import SheetInput
-from thread_reader.spreadsheets.views import show_tables
 
 _PAGE_SIZE = 8
 _DICE = 411
+_CAPTIONS = {
+    "notes": "1. NOTES FOR PLAYERS. While round {} is open, they learn of mistakes in time to fix them.",
+    "summary": "2. THE GM'S SUMMARY. When round {} closes, the turns are worked out and the doubts are listed.",
+    "edits": "3. LATE EDITS. The GM sees what was [-removed-] and {{+added+}} after round {} closed.",
+    "closer": "4. THE CLOSER. Once the GM has ruled, the post with the results of round {} is drafted.",
+}
 Step = dict[str, Any]
 
 
@@ -146,23 +150,16 @@ class Script:
         finalize(self.folder, step["round"], None, confirmed=True)
 
     def show(self, step: Step) -> str:
-        snapshot, name, number = self.folder.snapshot(), step["show"], step["round"]
-        command = f"thread-reader {name} --round {number}"
-        if name.startswith("ledger"):
-            text = render("ledger", show_tables(snapshot, name.split()[-1], number, after=True), "text")
-            command += " --after"
-        elif name == "answers":
-            text = render(name, round_answers(self.folder, snapshot, number), "text", snapshot.game.setup.when)
-        elif name == "rolls":
-            text = owed_rolls(snapshot, number)["post"]
-        else:
-            text = round_report(snapshot, name, number, "text")
-        return f"{'#' * 78}\n# {step['why']}\n# $ {command}\n{'#' * 78}\n\n{text}\n"
+        report = round_report(self.folder.snapshot(), step["show"], step["round"], "text")
+        return excerpt(_CAPTIONS[step["show"]].format(step["round"]), report, step["parts"])
 
-    def play(self, for_desk: bool) -> Iterator[str]:
+    def play(self, for_desk: bool, to_the_end: bool) -> Iterator[str]:
         inputs = (self.save, self.sheet, self.map)
         handlers = (*inputs, self.settle, self.rule, self.answer, self.roll, self.narrate, self.reply, self.finalize)
-        for step in self.steps:
+        if not for_desk:
+            yield f"“{self.folder.config.game.name}” is an invented game. Here are parts of its reports.\n\n"
+        last_shown = max(index for index, step in enumerate(self.steps) if "show" in step)
+        for step in self.steps if to_the_end or for_desk else self.steps[: last_shown + 1]:
             if for_desk and "desk" in step:
                 return
             if "show" in step and not for_desk:

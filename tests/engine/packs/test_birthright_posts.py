@@ -112,13 +112,10 @@ def test_no_jumble_of_a_season_breaks_a_check(text):
 
 
 def test_the_demo_plays_through_to_a_closer_in_the_games_own_terms(tmp_path):
-    out = POSTS.demo(tmp_path)
-    for words in (
-        "Only one lieutenant may act",
-        "builds a stone Bridge in Tarn",
-        "province of Osk to level 4",
-    ):
-        assert words in out
+    printed, closers = POSTS.demo(tmp_path)
+    assert "Only one lieutenant may act" in printed
+    assert "builds a stone Bridge in Tarn" in closers[7] and "province of Osk to level 4" in closers[7]
+    assert "fails to grow the province of Grak" in closers[8]
 
 
 @pytest.mark.parametrize(

@@ -106,13 +106,9 @@ def test_no_jumble_of_a_turn_breaks_a_check(text):
 
 
 def test_the_demo_plays_through_to_a_closer_in_the_games_own_terms(tmp_path):
-    out = POSTS.demo(tmp_path)
-    for words in (
-        "That would make 5 units, and the cap is 4",
-        "enters the Feudal Age",
-        "pillages Eelmouth, and carries off",
-    ):
-        assert words in out
+    printed, closers = POSTS.demo(tmp_path)
+    assert "That would make 5 units, and the cap is 4" in printed
+    assert "enters the Feudal Age" in closers[8] and "pillages Eelmouth, and carries off" in closers[9]
 
 
 def test_a_post_with_too_many_orders_is_refused():

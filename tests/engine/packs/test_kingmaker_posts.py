@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from engine.memo import from_json, to_json
 from engine.turns.apply_rulings import actions_in
 from tests.support.twins import Twins, TwinTests, alarms
-from thread_reader.demo import play
+from thread_reader.closing.round_reports import round_report
+from thread_reader.game_folder import GameFolder
 
 POSTS = Twins("kingmaker")
 
@@ -83,13 +84,12 @@ def test_no_jumble_of_a_turn_breaks_a_check(text):
 
 
 def test_the_demo_tells_a_month_in_order_and_keeps_its_secret(tmp_path):
-    _, *reports = "".join(play(tmp_path, "kingmaker")).split("# $ thread-reader ")
-    notes, first, summary, second, _ = (
-        " ".join(report.partition("\n#")[2].split("\n\n#")[0].split()) for report in reports
-    )
+    printed, closers = POSTS.demo(tmp_path)
+    (notes, summary), first, second = printed.split("THE GM'S SUMMARY"), closers[14], closers[15]
     assert "the limit is 3 Labor to 1 Wealth" in notes
-    assert "reedwarbler" not in notes
     assert first.index("pays 3 BP") < first.index("builds an Exotic Craftsman") < first.index("brings 4 Wealth")
     assert "from 30 to 28" in summary
     assert "fails its Stability check" in second
-    assert not re.search(r"(?i)secret|cult|\b28\b", notes + first + second)
+    all_notes = round_report(GameFolder.open(tmp_path / "config.toml").snapshot(), "notes", 14, "text")
+    assert "Maren" in all_notes and "reedwarbler" not in all_notes
+    assert not re.search(r"(?i)secret|cult|\b28\b", notes + all_notes + first + second)

@@ -33,9 +33,9 @@ def test_no_jumble_of_a_turn_breaks_a_check(text):
 
 
 def test_the_demo_plays_a_war_of_two_rounds_through_to_a_closer(tmp_path):
-    out = POSTS.demo(tmp_path)
-    for words in ("A project takes one action a round", "needs one more win in Otter Ford", "takes Otter Ford"):
-        assert words in out
+    printed, closers = POSTS.demo(tmp_path)
+    assert "A project takes one action a round" in printed
+    assert "needs one more win in Otter Ford" in closers[1] and "takes Otter Ford" in closers[2]
 
 
 @pytest.mark.parametrize(("voids", "other_post"), [("post", "success"), ("turn", "invalid")])

@@ -6,31 +6,42 @@ import tomllib
 import pytest
 
 from engine.findings import KINDS
+from tests.support.demos import check_two_screens, unwrapped
 from tests.support.forum import ACTIONS, FAULTS
 from tests.support.games import cli, turn
 from tests.support.paths import ROOT
 from thread_reader import UserError
+from thread_reader.closing.round_reports import round_report
 from thread_reader.config.settings import load_config
+from thread_reader.demo import play
+from thread_reader.game_folder import GameFolder
 
 GOOD = '[game]\nname = "Zoë"\ngms = ["Gm"]\ntimezone = "Europe/Paris"\n[[threads]]\nurl = "https://forums.example.org/showthread.php?71"\n'
 
 
 def test_the_demo_plays_three_rounds_to_finalized_tables_and_can_be_kept(tmp_path):
-    out = cli("demo", "--keep", "my game", cwd=tmp_path, env={**os.environ, "PYTHONIOENCODING": "ascii"}).stdout
-    for words in (
-        "Create Artifact needs Faith 5",
-        "Needs you (2)",
-        "Brassneck (Duchy of Slag): void",
-        "The Duchy of Slag buys out trading post 1 in region 14",
-        "[roll]2d10[/roll]",
-        "defeats Reedmarch in the battle of region 52",
-        "The new ruler has Diplomacy 3, Military 1, Industry 3, Faith 6, Intrigue 3",
-    ):
-        assert words in out
+    env = {**os.environ, "PYTHONIOENCODING": "ascii", "COLUMNS": "100"}
+    done = cli("demo", "--keep", "my game", cwd=tmp_path, env=env)
+    check_two_screens(done.stdout)
+    assert "demo --desk" in done.stderr and '--config "my game"' in done.stderr
+    for words in ("Create Artifact needs Faith 5", "Needs you (2)", "Brassneck (Duchy of Slag): void"):
+        assert words in unwrapped(done.stdout)
+    snapshot = GameFolder.open(tmp_path / "my game/config.toml").snapshot()
+    second, third = (round_report(snapshot, "closer", number, "text") for number in (2, 3))
+    assert "The Duchy of Slag buys out trading post 1 in region 14" in second
+    assert "(2d10)" in third and "defeats Reedmarch in the battle of region 52" in third
+    assert "The new ruler has Diplomacy 3, Military 1, Industry 3, Faith 6, Intrigue 3" in third
     summary = json.loads(cli("--config", "my game", "summary", "--format", "json", cwd=tmp_path).stdout)
     assert (summary["round"], bool(summary["finalized"]), summary["needs_gm"]) == (3, True, [])
     export = cli("ledger", "export", "--round", 4, "--config", "my game/config.toml", cwd=tmp_path).stdout
     assert "Pennywhistle,The Ferry Towns,none,3,2,9,2,3,FER," in export
+
+
+def test_a_demo_that_is_not_kept_stops_with_its_last_report_and_fits_a_narrow_window(tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    printed = "".join(play(tmp_path, to_the_end=False))
+    assert "calms the unrest in region 52" in unwrapped(printed) and max(map(len, printed.splitlines())) < 80
+    assert not GameFolder.open(tmp_path / "config.toml").snapshot().finals
 
 
 def mid_game(table):
