@@ -26,21 +26,28 @@ _ABBREVIATIONS = {
     "America/Los_Angeles": "pst pdt pt pacific",
     "Europe/London": "bst",
 }
+# Other zones are not named for a city, or for one that a GM would mean: "Canada/Atlantic", "Australia/Victoria".
+_CITY_ZONE = re.compile(
+    r"(?:africa|america|asia|atlantic|europe|indian|pacific)/.+"
+    r"|australia/(?:adelaide|brisbane|canberra|darwin|hobart|melbourne|perth|sydney)"
+)
 
 
 def zone_name(name: str) -> str:
-    """Returns a time zone's proper name. Raises ValueError, with advice, if there is none."""
+    """Returns a time zone's proper name, from that or its city. Raises ValueError, with advice, if there is none."""
     known = {zone.casefold(): zone for zone in available_timezones()}
     wanted = name.strip().replace(" ", "_").casefold()
     # "EST" is a real zone, but one without summer time, which is not what a GM means by it.
     if city := next((city for city, names in _ABBREVIATIONS.items() if wanted in names.split()), None):
         raise ValueError(f"“{name}” holds for only part of the year; write a city's zone, like “{city}”")
-    if wanted not in known:
-        near = [zone for zone in known if zone.endswith(f"/{wanted}")] or get_close_matches(
-            wanted, [zone for zone in known if "/" in zone], 1
-        )
-        raise ValueError(f"“{name}” is no time zone; write one like “{known[near[0]] if near else 'America/Chicago'}”")
-    return known[wanted]
+    if wanted in known:
+        return known[wanted].replace("Etc/UTC", "UTC")
+    cities = {zone.rpartition("/")[2]: known[zone] for zone in sorted(known) if _CITY_ZONE.fullmatch(zone)}
+    if wanted in cities:
+        return cities[wanted]
+    near = get_close_matches(wanted.rpartition("/")[2], cities, 1, 0.8)
+    like = f"“{cities[near[0]]}”" if near else "“London” or “Chicago”"
+    raise ValueError(f"“{name}” is no time zone; name a large city whose clocks show your time, like {like}")
 
 
 def _thread_url(url: str) -> str:
