@@ -17,7 +17,7 @@ _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _SIGNED = re.compile(r"-|[+-]\d+(?:[.,]\d+)?%?")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff]")
 _QUOTED_HEADINGS = re.compile(r'\s*"[^"\n]*"(?:\t+"[^"\n]*")+[ \t\r]*\n')
-# Keeps pasted words like "+1 to Buyout" from being taken for a formula. Unlike an apostrophe, it does not show.
+# Keeps pasted words like "+1 to Buyout" from being taken for a formula. A pasted apostrophe would show in Excel.
 _ZERO_WIDTH = "\u200b"
 Grid = list[list[str]]
 # A row and a column, counted from 0.
@@ -53,7 +53,7 @@ def squeezed(text: str) -> str:
 
 def cell_text(value: object) -> str:
     text = _INVISIBLE.sub("", str("" if value is None else value)).strip()
-    return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA) else text
+    return text[1:].lstrip(" ") if text.startswith("'") and text[1:].lstrip(" ").startswith(_FORMULA) else text
 
 
 def cell_at(line: Sequence[str], place: int) -> str:
@@ -126,7 +126,7 @@ def _escape_formula(text: str, mark: str = "'") -> str:
 
 
 def _to_paste(text: str) -> str:
-    text = _escape_formula(text, "'" if text.lstrip().startswith("=") else _ZERO_WIDTH)
+    text = _escape_formula(text, _ZERO_WIDTH)
     return _quoted(text) if re.search(r'^ *"|[\t\r\n]', text) else text
 
 

@@ -299,7 +299,7 @@ def test_the_changes_come_back_in_the_gms_layout(table):
     )
     assert export(table, ["reputations"], **options).text() == "Realm,Guild,Choir\nSLG,+1\nThe Ferry,,2\n"
     assert export(table, ["regions"], changes=True, **options).text("\t").splitlines()[1:] == [
-        "'=A1\tFER\t07\t",
+        "\u200b=A1\tFER\t07\t",
         "\t\t12\tx",
     ]
     assert export(table, ["regions"], after=True, changes=True).text().splitlines()[1:] == [
