@@ -84,7 +84,7 @@ def _about_pages(round_: Round, turns: Sequence[JudgedTurn], timeline: Timeline)
     last_close = max(filter(None, ends), default=None)
     for gap in gaps:
         if gap.thread in pasted:
-            message = "Only single posts are stored, so nobody is marked as silent and no deletion can be seen."
+            message = "The posts were pasted, so nobody is marked as absent, and a deleted post would not be noticed."
             yield Finding("page-missing", "info", message)
         elif gap.overlaps(round_.earliest, last_close) and (
             closed or gap.before or (gap.thread, gap.pages[-1]) not in stored

@@ -39,6 +39,8 @@ class RoundPosts:
         """Returns, in words, the first of the round's pages that are not stored, or None if all are."""
         gaps = self._timeline.gaps_in("actions")
         gap = next((gap for gap in gaps if gap.overlaps(self._round.earliest, self._round.closed_at)), None)
+        if gap and (copies := self._timeline.evidence.copies_of(gap.thread)) and not any(c.whole for c in copies):
+            return "posts that you have not pasted"
         return describe_gap(gap, self._timeline.evidence) if gap else None
 
     def outside_the_turn(self, player: str) -> list[Reading]:

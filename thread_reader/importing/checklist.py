@@ -39,17 +39,18 @@ def checklist_items(snapshot: Snapshot, round_: Round, started: datetime) -> lis
     found = []
     for page in (page for page in round_pages(game, round_) if snapshot.thread_url(page.thread)):
         as_of = page.as_of and game.setup.when(page.as_of)
-        why = f"sure up to {as_of}, a little before it was loaded, as forums can lag" if as_of else "no dated copy"
-        why = why if page.stored else "not stored yet"
+        why = f"Your copy shows the posts up to {as_of}, at least." if as_of else "Your copy has no time of saving."
+        why = why if page.stored else "This page has not been brought in yet."
         if close and game.now < close + cache:
-            why += f"; save it after {game.setup.when(close + cache)}, when the forum's cache has expired"
+            after = game.setup.when(close + cache)
+            why += f" Save it after {after}, since until then the forum may show it as it was before the close."
         name, url = f"{page.role.title()} thread, page {page.number}", snapshot.page_url(page.thread, page.number)
         found.append(ChecklistItem(name, url, page.is_fresh(since), why))
     for turn in game.judge(round_.number).turns:
         for post in (str(edit.finding.post) for edit in turn.edits if edit.finding.change == "unknown"):
             if link := snapshot.edit_history_url(post):
                 name, done = f"Edit history of {turn.player}'s post", post in game.evidence.revisions
-                found.append(ChecklistItem(name, link, done, "if the forum shows it", optional=True))
+                found.append(ChecklistItem(name, link, done, "Save it if the forum shows it.", optional=True))
     return found
 
 

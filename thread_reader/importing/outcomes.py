@@ -23,18 +23,18 @@ def _change(was: set[datetime], now: set[datetime] | None, zone: tzinfo) -> str 
         return " and ".join(f"{at.astimezone(zone):%Y-%m-%d %H:%M}" for at in sorted(times))
 
     if now is None:
-        return GmMessage("taken back earlier, and still left out. To put back a page, ", SEE_STORED_PAGES, ".")
+        return GmMessage("You took that back, so it is still left out. To put it back, ", SEE_STORED_PAGES, ".")
     if not (now or was):
         return None
     if now == was:
-        return GmMessage(f"stored before, and still dated {written(was)}. To change a time, ", SEE_STORED_PAGES, ".")
+        return GmMessage(f"That copy is still dated {written(was)}. To change a time, ", SEE_STORED_PAGES, ".")
     if not now:
-        return f"no longer dated {written(was)}."
+        return f"That copy is no longer dated {written(was)}."
     if was < now and was:
         return GmMessage(
-            f"stored before, and now counted as seen at {written(now)}. If one time is wrong, ", SEE_STORED_PAGES, "."
+            f"That copy now counts as saved at {written(now)}. If one time is wrong, ", SEE_STORED_PAGES, "."
         )
-    return f"now dated {written(now)}" + (f", in place of {written(was)}." if was else ".")
+    return f"That copy is now dated {written(now)}" + (f", in place of {written(was)}." if was else ".")
 
 
 def describe_repeats(
@@ -44,7 +44,11 @@ def describe_repeats(
     was, now = _times(before), _times(after)
     known = {copy.source for copy in before}.intersection(sources)
     changes = Counter(_change(was.get(source, set()), now.get(source), zone) for source in sorted(known))
-    return (GmMessage(f"{count} of the pages: ", change) for change, count in changes.items() if change)
+    return (
+        GmMessage(f"You brought {count} of these pages in before. ", change)
+        for change, count in changes.items()
+        if change
+    )
 
 
 def time_doubts(timeline: Timeline, times: Collection[datetime]) -> Iterator[str]:

@@ -50,7 +50,8 @@ def about_polling(snapshot: Snapshot, notes: NoteStore) -> Iterator[Alert]:
         yield Alert(
             f"blocked {failing.at}", f"The forum has not been read since {game.setup.when(failing.at)}. {fault.text}"
         )
-    for number, close in closes(snapshot) if fault or not snapshot.config.polls else ():
+    has_pages = any(thread.url for thread in snapshot.config.settings.threads)
+    for number, close in closes(snapshot) if has_pages and (fault or not snapshot.config.polls) else ():
         round_ = next((round_ for round_ in game.rounds if round_.number == number), None)
         covered = round_ is not None and all(page.is_fresh(close) for page in round_pages(game, round_))
         if abs(game.now - close) <= _REMINDER and not covered:

@@ -16,7 +16,7 @@ def has_all_pages(state: State) -> bool:
     """Returns whether no page is missing, or the GM lets all the round's battles go ahead without it."""
     pages = state.posts.unseen_pages()
     waived = any((r.kind, r.code, r.player) == ("waive", "page-missing", None) for r in state.rulings)
-    question = f"War orders may be unseen on {pages}. Do the battles go ahead without it?"
+    question = f"There may be more war orders in {pages}. Do the battles go ahead with the orders that are stored?"
     return waived or not pages or bool(state.gm_requests.confirm(("war pages",), question))
 
 
