@@ -7,7 +7,7 @@ from engine.remedies import Remedy
 BRING_POSTS_IN = Remedy(
     "run `thread-reader poll`, or save the thread's pages and `thread-reader import` them", "add some under “Bring in”"
 )
-CHECKLIST = Remedy("`thread-reader checklist`", "“Bring in”")
+CHECKLIST = Remedy("`thread-reader checklist`", "the desk's “Bring in” page")
 PASTE = Remedy("use `thread-reader paste`", "use “Paste a post or a page”")
 AS_A_FILE = Remedy("bring it in as a file, with `thread-reader import`", "drop its file under “Saved pages”")
 UNPASTE = Remedy("`thread-reader unpaste` takes the post back", "undo this")
@@ -106,7 +106,7 @@ GIVE_DISCORD_ID = Remedy(
     "give the player's Discord user ID, a number of about 18 digits; docs/messages.md says where it is",
     "give a number of about 18 digits, which Discord's Copy User ID gives in Developer Mode",
 )
-SEE_EXAMPLES = Remedy(" There are examples in docs/{page}.md.", " There are examples above the box.")
+SEE_EXAMPLES = Remedy(" There are examples in docs/{page}.md.", " The help beside the box says what to give.")
 UNDER_ALERTS = Remedy("under [alerts]", "of “Alerts for you” under Settings")
 TEST_ALERTS = Remedy(
     "check [alerts] in the config with `thread-reader test-alert`", "check “Alerts for you” under Settings"

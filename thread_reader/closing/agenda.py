@@ -1,7 +1,10 @@
 """Which round the GM has to work on, and what waits in it besides findings."""
 
+from collections.abc import Mapping
+from itertools import filterfalse
 from typing import Any
 
+from engine.findings import Verdict
 from engine.game import Game
 from engine.resolve.handler import WON
 from engine.rules.table_schema import REGIONS
@@ -39,9 +42,16 @@ def to_decide(summary: dict[str, Any]) -> list[dict[str, Any]]:
     ]
 
 
+def is_plainly_invalid(item: Mapping[str, Any]) -> bool:
+    """Whether a finding is of an action that breaks a rule, and so is invalid unless the GM chooses to allow it."""
+    is_about_actions = item["actions"] and item["mend"] and not (item["post"] or item["change"] or item["confirm"])
+    return bool(is_about_actions and item["severity"] == "error" and item["effect"] == Verdict.INVALID)
+
+
 def queue_length(summary: dict[str, Any]) -> int:
     """Returns how many things need the GM. All the rolls together count as one."""
-    return len([*summary["needs_gm"], *to_decide(summary), *summary["rolls_owed"][:1], *summary["questions"]])
+    findings = filterfalse(is_plainly_invalid, summary["needs_gm"])
+    return len([*findings, *to_decide(summary), *summary["rolls_owed"][:1], *summary["questions"]])
 
 
 def discoveries(judged: JudgedRound) -> list[tuple[str, dict[str, str]]]:

@@ -9,6 +9,7 @@ from engine.remedies import GmMessage
 from reports.gm.summary import summary_report
 from reports.wording import players_named
 from thread_reader import remedies
+from thread_reader.closing.agenda import is_plainly_invalid
 from thread_reader.closing.closers import narration
 from thread_reader.closing.round_reports import REPORTS, as_judged_today, corrections
 from thread_reader.errors import UserError
@@ -19,12 +20,16 @@ from thread_reader.store.finals import finalized_rounds, reopen_final, store_fin
 
 @dataclass(frozen=True)
 class Undecided:
-    """Something still open in a round. `code` is that of the finding, the roll, the question or the gap."""
+    """Something still open in a round. `code` is that of the finding, the roll, the question or the gap.
+
+    A finding that `stands` is a plain breach of the rules, which needs no ruling.
+    """
 
     kind: Literal["finding", "action", "roll", "question", "gap", "text", "round"]
     text: str
     player: str | None = None
     code: str | None = None
+    stands: bool = False
 
 
 def _refuse_if_later_finalized(number: int, finalized: Collection[int]) -> None:
@@ -76,7 +81,7 @@ def _in_the_round(snapshot: Snapshot, number: int) -> Iterator[Undecided]:
     judged = snapshot.judged(number)
     data = summary_report(judged, snapshot.context)
     for item in data["needs_gm"]:
-        yield Undecided("finding", item["message"], item["player"], item["code"])
+        yield Undecided("finding", item["message"], item["player"], item["code"], is_plainly_invalid(item))
     for item in (item for item in data["to_resolve"] if not item["told_in_closer"]):
         waits = f"waits for {item['waits_for']}" if item["waits_for"] else "is yours to decide"
         yield Undecided("action", f"{item['label']} {waits}.", item["player"])

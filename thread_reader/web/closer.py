@@ -6,6 +6,7 @@ from hashlib import sha256
 from flask import Blueprint, render_template, request
 from werkzeug import Response
 
+from grammar.inflection import counted
 from reports.closer.narration import ADDED, INSTEAD, LEFT_OUT
 from reports.formats.render import as_json
 from reports.wording import clipped
@@ -13,7 +14,7 @@ from thread_reader.closing import closers, finalizing, narrating
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
 from thread_reader.maps.views import map_for_closer
-from thread_reader.web.closer_boxes import sections_with_boxes
+from thread_reader.web.closer_boxes import gap_label, sections_with_boxes, waits_for_gm
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import about, done, gm, prefixed, text, text_of
 
@@ -24,6 +25,10 @@ _FRAMES: dict[str, closers.Frame] = {"closer": "closer", "opener": "opener", "no
 
 def _results_digest(snapshot: Snapshot, number: int) -> str:
     return sha256(as_json(closers.bare_closer(snapshot, number)).encode()).hexdigest()[:16]
+
+
+def _undecided(snapshot: Snapshot, number: int) -> list[finalizing.Undecided]:
+    return [each for each in finalizing.undecided(snapshot, number) if not each.stands]
 
 
 @pages.get("/round/<int:number>/closer")
@@ -37,7 +42,7 @@ def closer(number: int) -> str:
     undecided, refusal = [], None
     try:
         if number not in snapshot.finals:
-            undecided = finalizing.undecided(snapshot, finalizing.round_to_finalize(snapshot, number))
+            undecided = _undecided(snapshot, finalizing.round_to_finalize(snapshot, number))
     except UserError as error:
         refusal = error.message
     return render_template(
@@ -49,6 +54,7 @@ def closer(number: int) -> str:
         parts=list(map(_without_codes, closers.closer_parts(snapshot, number, frame))),
         warnings=closers.closer_warnings(snapshot, number, frame),
         own=own,
+        has_unsettled=any(map(waits_for_gm, own.gaps)),
         results=_results_digest(snapshot, number),
         drawn_map=map_for_closer(snapshot, number) if frame != "notice" else None,
         undecided=undecided,
@@ -58,7 +64,7 @@ def closer(number: int) -> str:
 
 def _without_codes(post: str) -> str:
     """Returns a post without the codes of its gaps, which only commands ask for."""
-    return re.sub(r"(«GM: [^»]*) \([A-Z]+\)»", r"\1»", post)
+    return re.sub(r"«GM: ([^»]*) \([A-Z]+\)»", lambda gap: f"«GM: {gap_label(gap[1])}»", post)
 
 
 def _stored(number: int, key: str) -> str:
@@ -113,7 +119,9 @@ def narrate(number: int) -> Response:
         slots = closers.narration(desk().snapshot, number, _FRAMES.get(text("as"), "closer")).slots
         gaps = (slot for slot in slots if slot.kind == "gap" and not slot.optional)
         empty = {gap.code: LEFT_OUT for gap in gaps if not changed.get(gap.code, gap.text)}
-        return _write(number, changed | empty, f"Your text is saved. Gaps left out: {len(empty)}.")
+        return _write(
+            number, changed | empty, f"Your text is saved, and the closer leaves out {counted(len(empty), 'gap')}."
+        )
     return _write(number, changed, "Your text is saved.")
 
 
@@ -156,7 +164,7 @@ def finalize(number: int) -> Response:
     snapshot = desk().snapshot
     if text("results") != _results_digest(snapshot, number):
         raise UserError("The round is not finalized: its results have changed since they were shown. Look them over.")
-    if len(finalizing.undecided(snapshot, number)) > request.form.get("confirmed", 0, type=int):
+    if len(_undecided(snapshot, number)) > request.form.get("confirmed", 0, type=int):
         raise UserError("More is undecided than this page showed; look at the list again.")
     finalizing.finalize(desk().folder, number, gm(), confirmed=True, seen=snapshot)
     is_last = number + 1 in desk().snapshot.coming_rounds

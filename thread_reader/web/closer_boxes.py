@@ -11,6 +11,25 @@ from reports.closer.narration import ADDED, INSTEAD, LEFT_OUT, Slot
 from thread_reader.closing import closers
 from thread_reader.game_folder import Snapshot
 
+# Gaps that fill themselves once the GM has done something elsewhere.
+_WAITING = {
+    "ruling needed": "waits for your ruling on the Round page",
+    "no roll yet": "waits for its roll, or your ruling on the Round page",
+    "depends on your ruling": "waits for your rulings on this turn",
+    "part of this turn is not in the draft; see the summary": "part of this turn is left out; see the Round page",
+    "a result is held back; see the summary": "a result is held back; see the Round page",
+    "rule on this whole turn, then add its results": "waits for your ruling on the Round page",
+}
+
+
+def waits_for_gm(slot: Slot) -> bool:
+    return slot.draft.partition(", for ")[0] in _WAITING
+
+
+def gap_label(draft: str) -> str:
+    """Returns what belongs in a gap, in the desk's words."""
+    return _WAITING.get(draft.partition(", for ")[0], draft)
+
 
 @dataclass(frozen=True)
 class Box:
@@ -24,8 +43,8 @@ class Box:
 
 def _boxes(slot: Slot) -> Iterator[Box]:
     if slot.kind == "gap":
-        label = slot.draft[:1].upper() + slot.draft[1:] + (" (optional)" if slot.optional else "")
-        yield Box(slot.code, label, slot.text, not slot.optional)
+        label = gap_label(slot.draft) + (" (optional)" if slot.optional else "")
+        yield Box(slot.code, label[:1].upper() + label[1:], slot.text, not slot.optional)
     elif slot.section == "notice":
         yield Box(slot.code, "Your words, in place of the usual request to leave the actions alone", slot.text)
     elif slot.text not in (None, LEFT_OUT):

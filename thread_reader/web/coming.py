@@ -3,6 +3,7 @@
 from flask import Blueprint, render_template, url_for
 from werkzeug import Response
 
+from engine.ledger.ledger import bare_name
 from engine.rules.table_schema import REALMS
 from reports.gm.rulings import rulings_of
 from thread_reader.errors import UserError
@@ -28,6 +29,24 @@ def coming_page(number: int) -> str:
         due=round_closes(snapshot).get(number),
         last_stored=game.rounds[-1].number if game.histories and not game.judged_rounds else None,
     )
+
+
+@pages.app_template_global()
+def takeovers(number: int) -> dict[str, list[tuple[str, str, bool]]]:
+    """Returns, for each member who posts a first turn, the realms whose players have posted none in the round.
+
+    Each is its player, its name and whether the newcomer posts under that name.
+    """
+    opening, judged = desk().snapshot.game.ledger_at(number), desk().snapshot.judged(number)
+    taken = {turn.player for turn in judged.turns if turn.actions or turn.turn.realm.played_by_gm}
+    idle = {row.name: opening.realm_name(row.name) for row in opening.sorted_rows(REALMS) if row.name not in taken}
+    return {
+        turn.player: [
+            (player, realm, bare_name(realm) == bare_name(turn.turn.realm.known_as)) for player, realm in idle.items()
+        ]
+        for turn in judged.players_turns
+        if idle and turn.actions and not opening.has(opening.find(REALMS, (turn.player,)))
+    }
 
 
 @pages.post("/round/<int:number>/start")

@@ -7,6 +7,7 @@ from datetime import datetime
 from flask import Blueprint, url_for
 from werkzeug import Response
 
+from grammar.inflection import counted
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UserError
 from thread_reader.fetching.polling import BLOCKED, LAST_FAULT, PollResult
@@ -41,6 +42,11 @@ def pages_to_save(snapshot: Snapshot) -> list[ChecklistItem]:
     return checklist_items(snapshot, round_, (is_being_settled and round_.closed_at) or desk().clock())
 
 
+def what_was_read(count: int, new: int) -> str:
+    found = counted(new, "new or changed post") if new else "no new or changed post"
+    return f"Thread Reader read {counted(count, 'page')}, and found {found}."
+
+
 @pages.app_template_global()
 def forum_fault() -> ForumFault | None:
     folder = desk().folder
@@ -71,8 +77,7 @@ def poll() -> Response:
         reader.join(ANSWER_SECONDS)
     match outcomes:
         case [PollResult() as polled]:
-            read_ = f"Pages read: {polled.pages}. New or changed posts: {polled.new_versions}."
-            return done(read_, to=url_for("queue.home"))
+            return done(what_was_read(polled.pages, polled.new_versions), to=url_for("queue.home"))
         case [UserError()] if folder.config.polls and folder.notes.get(LAST_FAULT):
             return failed("The forum could not be read. The top of the page says why.")
         case [Exception() as error]:

@@ -10,6 +10,7 @@ from flask import Blueprint, g, render_template, request, url_for
 from werkzeug import Response
 
 from engine.remedies import GmMessage
+from grammar.inflection import counted
 from thread_reader.closing.agenda import current_round
 from thread_reader.config.schema import ThreadTable
 from thread_reader.errors import UsageError, UserError
@@ -22,7 +23,7 @@ from thread_reader.new_game import names_in
 from thread_reader.spreadsheets.views import shown_round
 from thread_reader.web.desk import Feedback, desk
 from thread_reader.web.forms import about, redirect_with, text, ticked
-from thread_reader.web.forum import pages_to_save
+from thread_reader.web.forum import pages_to_save, what_was_read
 from thread_reader.web.ledger import offer_sheet
 from thread_reader.web.pastes import take_paste
 from thread_reader.web.progress import own_folder, slow_work
@@ -30,6 +31,7 @@ from thread_reader.web.settings import change_threads, thread_at
 from thread_reader.web.stored_pages import stored_copies, undo_since
 
 pages = Blueprint("inbox", __name__)
+pages.add_app_template_filter(counted)
 
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
@@ -87,11 +89,13 @@ def _store_pages(found: Sequence[SavedPage | Unreadable], seen_at: datetime | No
         result = import_saved(folder, counting(found, report), seen_at, ticked("redate"))
     unlisted = {each.name for each in result.refused if isinstance(each.error, UnlistedThreadError)}
     refused = [each for each in result.refused if not isinstance(each.error, UnlistedThreadError)]
-    lines = [f"Pages read: {result.pages}. New or changed posts: {result.new_versions}."] if result.pages else []
+    lines = [what_was_read(result.pages, result.new_versions)] if result.pages else []
     lines += [*(GmMessage(f"{each.name}: ", each.error.message) for each in refused), *result.doubts]
     if result.undated:
         lines.append(
-            f"For {len(result.undated)} of them the time of saving is not known, so they cannot prove a late edit."
+            f"It is not known when {counted(len(result.undated), 'page')} of these "
+            f"{'were' if result.undated[1:] else 'was'} saved. The posts count, but a late edit cannot be proved. "
+            "You can give the time under “Stored pages”."
         )
     unsorted = [saved for saved in found if isinstance(saved, SavedPage) and saved.name in unlisted]
     return _Outcome(lines, bool(refused), unsorted)
@@ -183,7 +187,7 @@ def sort_threads() -> Response:
         if (role := text(f"role:{number}")) in ("actions", "dice"):
             with about(f"url:{number}"):
                 added.append((thread, thread_at(thread.url or text(f"url:{number}"), role)))
-    left_out = [f"Left out: {thread.title}." for thread in threads if all(thread is not own for own, _ in added)]
+    left_out = [f"“{thread.title}” is left out." for thread in threads if all(thread is not own for own, _ in added)]
     if not added:
         return _answer(_Outcome(left_out), None, url_for("inbox.inbox"))
     game = {"name": text("name"), "gms": names_in(text("gms"))} if "gms" in request.form else {}

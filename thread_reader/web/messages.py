@@ -5,13 +5,16 @@ from typing import Any
 from flask import Blueprint, request
 from werkzeug import Response
 
+from thread_reader.errors import UsageError
 from thread_reader.messages import outbox
-from thread_reader.messages.addresses import open_address
+from thread_reader.web.addresses import typed_address
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, failed, text
 from thread_reader.web.progress import own_folder, slow_work
 
 pages = Blueprint("messages", __name__)
+
+_BOXES = ("addresses:", "mentions:", "channel")
 
 
 @pages.post("/messages/addresses")
@@ -21,16 +24,19 @@ def addresses() -> Response:
     def change(document: Any) -> None:
         messages = document.setdefault("messages", {})
         for name in request.form:
-            if not (text(name) and name.startswith(("addresses:", "mentions:", "channel"))):
+            if not (text(name) and name.startswith(_BOXES)):
                 continue
             kind, _, player = name.partition(":")
             table, key = (messages.setdefault(kind, {}), player) if player else (messages, kind)
-            if kind != "mentions" and text(name) != "-":
-                open_address(text(name), f"The address for {player or 'the shared channel'}", "messages")
-            table[key] = text(name)
             if text(name) == "-":
-                del table[key]
+                table.pop(key, None)
+            elif kind == "mentions":
+                table[key] = text(name)
+            else:
+                table[key] = typed_address(name, f"The address for {player or 'the shared channel'}", "messages")
 
+    if not any(text(name) for name in request.form if name.startswith(_BOXES)):
+        raise UsageError("Nothing was saved; type an address for a player, or for the shared channel.")
     desk().change_config(change)
     return done("The addresses are saved.")
 

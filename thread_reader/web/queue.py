@@ -1,12 +1,14 @@
 """The round: what needs the GM, who has posted, and how the watcher is doing."""
 
+from collections.abc import Sequence
+
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from reports.gm.edits import edit_report
 from reports.gm.rulings import rulings_of, verdict_words
 from reports.wording import players_named
-from thread_reader.closing.agenda import current_round, discoveries, queue_length, to_decide
+from thread_reader.closing.agenda import current_round, discoveries, is_plainly_invalid, queue_length, to_decide
 from thread_reader.closing.round_reports import report_data
 from thread_reader.closing.stages import Progress, round_progress
 from thread_reader.importing.pages_needed import round_pages
@@ -21,6 +23,12 @@ from thread_reader.web.forms import ruled, ruling_maker
 pages = Blueprint("queue", __name__)
 pages.add_app_template_filter(players_named)
 pages.add_app_template_filter(verdict_words)
+
+
+@pages.app_template_filter()
+def yes_then_no(options: Sequence[str]) -> list[str]:
+    """Returns a question's answers in an order that gives Yes and No the same place and key in every question."""
+    return sorted(options, key=lambda option: {"yes": 0, "no": 1}.get(option, 2) if "yes" in options else 0)
 
 
 @pages.get("/")
@@ -51,14 +59,16 @@ def round_(number: int) -> str:
         return coming_page(number)
     summary, found = report_data(snapshot, "summary", number), snapshot.round(number)
     final = number in snapshot.finals
+    unruled = [] if final else summary["needs_gm"]
     missing = [
         page for page in round_pages(snapshot.game, found) if not page.stored and snapshot.thread_url(page.thread)
     ]
     return render_template(
         "round.html",
         summary=summary,
-        findings=[] if final else summary["needs_gm"],
-        slips=[item for item in summary["needs_gm"] if not final and item["player"] and changes_nothing(item)],
+        findings=[item for item in unruled if not is_plainly_invalid(item)],
+        invalid=list(filter(is_plainly_invalid, unruled)),
+        slips=[item for item in unruled if item["player"] and changes_nothing(item)],
         discoveries=[] if final else discoveries(snapshot.judged(number)),
         edits=edit_report(snapshot.judged(number), snapshot.context)["edits"],
         to_decide=[] if final else to_decide(summary),

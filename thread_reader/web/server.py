@@ -11,6 +11,7 @@ from waitress.server import BaseWSGIServer, create_server
 
 from engine.remedies import for_desk
 from thread_reader.errors import UserError
+from thread_reader.remedies import stored_for_desk
 from thread_reader.sharing.team import LINK_TERMS, Team
 from thread_reader.watcher.running import BackgroundWatcher
 from thread_reader.web.app import MAX_UPLOAD, create_app
@@ -58,7 +59,7 @@ def serve(
 ) -> None:
     """Runs until interrupted. `share` is the address of the tunnel or proxy through which others reach the desk."""
     team = None if share is None else Team(config_path, share)
-    watcher = BackgroundWatcher(config_path, lambda text: log(for_desk(text))) if watch else None
+    watcher = BackgroundWatcher(config_path, lambda text: log(stored_for_desk(for_desk(text)))) if watch else None
     # A proxy knows one port, so a shared desk does not move to a free one.
     server = listening(Desk(config_path, watcher, team=team), USUAL_PORT if team and port is None else port)
     address = f"http://127.0.0.1:{server.getsockname()[1]}/"

@@ -15,17 +15,18 @@ from werkzeug import Response
 
 from engine.pack_loading import load_pack, pack_names
 from engine.rules.pack import Pack
+from grammar.inflection import counted
 from thread_reader.config.labels import LABELS
 from thread_reader.config.rules_loading import load_rules
-from thread_reader.config.schema import PASTED, ThreadTable, pasted_thread_id
+from thread_reader.config.schema import PASTED, ThreadTable, pasted_thread_id, zone_name
 from thread_reader.config.settings import Config
 from thread_reader.errors import UsageError, UserError
 from thread_reader.fetching.polling import forget_fault
-from thread_reader.messages.addresses import open_address
 from thread_reader.new_game import names_in
 from thread_reader.store.pastes import move_pastes
 from thread_reader.times import in_zone
 from thread_reader.watcher.alerts import Sender
+from thread_reader.web.addresses import typed_address
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import about, done, failed, moment, text, ticked, whole_number
 from thread_reader.web.progress import own_folder, slow_work
@@ -51,6 +52,14 @@ def zones() -> list[str]:
     return sorted(
         zone for zone in available_timezones() if "/" in zone and not zone.startswith(("Etc", "posix", "right"))
     )
+
+
+def typed_zone() -> str:
+    with about("timezone"):
+        try:
+            return zone_name(text("timezone"))
+        except ValueError as error:
+            raise UsageError(f"{error}.") from None
 
 
 def _rules_on_offer(config: Config) -> dict[str, Pack]:
@@ -135,7 +144,7 @@ def _typed_threads() -> list[ThreadTable]:
 
 
 def _change_game(document: Any) -> None:
-    document["game"].update(name=text("name"), gms=names_in(text("gms")), timezone=text("timezone"))
+    document["game"].update(name=text("name"), gms=names_in(text("gms")), timezone=typed_zone())
     set_or_drop(document["game"], "first_round", whole_number("first_round", "The first round"))
     set_or_drop(document["game"], "date_order", text("date_order"))
     for key in ("players", "retired"):
@@ -148,7 +157,7 @@ def change_game() -> Response:
     before = desk().snapshot
     change_threads(_typed_threads(), _change_game)
     lost = len(before.game.posts.keys() - desk().snapshot.game.posts.keys())
-    warning = f"Stored posts that no longer count, as their thread is not listed: {lost}. They are kept."
+    warning = f"A thread is not listed now, so the game leaves out {counted(lost, 'stored post')}. Nothing is deleted."
     return done("The settings are saved.", *[warning] * bool(lost))
 
 
@@ -200,8 +209,8 @@ def _change_alerts(document: Any) -> None:
     """Adds an address or removes them all. They hold passwords, so the page does not show them."""
     urls = []
     if text("how") != "remove":
-        open_address(text("url"), "That address", "watching")
-        urls = list(dict.fromkeys((*desk().folder.config.settings.alerts.urls, text("url"))))
+        url = typed_address("url" if text("url") or not text("mail_from") else "mail_from", "That address", "watching")
+        urls = list(dict.fromkeys((*desk().folder.config.settings.alerts.urls, url)))
     set_or_drop(document, "alerts", urls and {"urls": urls})
 
 
@@ -242,7 +251,7 @@ def test_alert() -> Response:
         delivered = Sender(settings.alerts.urls).test(settings.game.name)
     if missed := [str(number) for number, sent in enumerate(delivered, 1) if not sent]:
         return failed(f"The test did not get through to address {' and '.join(missed)}; check it, and your connection.")
-    return done(f"Addresses that the test went to: {len(delivered)}.")
+    return done(f"The test went to {'your address' if len(delivered) == 1 else f'all {len(delivered)} addresses'}.")
 
 
 @pages.post("/settings/backup")

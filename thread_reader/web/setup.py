@@ -8,7 +8,7 @@ from werkzeug import Response
 
 from engine.pack_loading import load_pack, pack_names
 from engine.packs import DEFAULT_PACK
-from thread_reader.config.schema import zone_name
+from grammar.inflection import counted
 from thread_reader.errors import UsageError, UserError
 from thread_reader.importing.paste import refuse_saved_page
 from thread_reader.importing.saved_threads import SavedThread, saved_threads
@@ -18,7 +18,7 @@ from thread_reader.web.desk import desk
 from thread_reader.web.forms import about, done, failed, text, ticked, whole_number
 from thread_reader.web.inbox import Uploads, counting, store_uploads, uploads
 from thread_reader.web.progress import slow_work
-from thread_reader.web.settings import set_or_drop, thread_at, zones
+from thread_reader.web.settings import set_or_drop, thread_at, typed_zone, zones
 
 pages = Blueprint("setup", __name__)
 
@@ -41,11 +41,7 @@ def first_run() -> Response | str:
 
 def _check_form() -> None:
     """Refuses what can be refused before the pages are read and the game is made."""
-    with about("timezone"):
-        try:
-            zone = ZoneInfo(zone_name(text("timezone")))
-        except ValueError as error:
-            raise UsageError(f"{error}.") from None
+    zone = ZoneInfo(typed_zone())
     for name, role in (("url", "actions"), ("dice", "dice")):
         with about(name):
             if text(name):
@@ -73,7 +69,7 @@ def _new_game(files: Uploads) -> NewGame:
         name=text("name") or (own and own.title) or "Our game",
         rules=rules,
         gms=gms,
-        timezone=text("timezone"),
+        timezone=typed_zone(),
         url=text("url") or (own.url if own and is_sure else ""),
         dice=text("dice"),
         first_round=whole_number("first_round", "The first round"),
@@ -92,7 +88,7 @@ def set_up() -> Response:
     write_config(desk().config_path, game)
     desk().folder.notes.put(_JOINING, desk().clock())
     desk().config_changed()
-    made = f"{game.name} is set up, with {' and '.join(game.gms)} as GM."
+    made = f"{game.name} is set up, with {' and '.join(game.gms)} as GM. Its time zone is {game.timezone}."
     try:
         return store_uploads(files, made)
     except UserError as error:
@@ -136,7 +132,7 @@ def join() -> Response:
 
     desk().change_config(change)
     desk().folder.notes.drop(_JOINING)
-    lines = [f"You start from round {first}. Players: {len(playing)}, and anyone else who posts a turn."]
+    lines = [f"You start from round {first}, with {counted(len(playing), 'player')}. Anyone who posts a turn joins."]
     if unseen := [name for name in playing if not desk().snapshot.game.members.has_posted(name)]:
         lines.append(f"No stored post is by {', '.join(unseen)}, so check the spelling.")
     return done(*lines, to=url_for("queue.home"))

@@ -73,10 +73,9 @@ def test_forum_text_stays_text_on_every_page(desk_tab):
     assert HOSTILE in desk_tab.text()
 
 
-def test_the_queue_is_worst_first_and_an_item_is_settled_and_undone(table, desk_tab):
+def test_the_queue_comes_before_what_is_plainly_invalid_and_an_item_is_settled_and_undone(table, desk_tab):
     badges = [badge.text for badge in desk_tab.page.select(".queue .badge")]
-    assert badges == sorted(badges)
-    assert {"Error", "Warning"} == set(badges)
+    assert (badges[0], desk_tab.text("#invalid .badge")) == ("Warning", "Error")
     desk_tab.press("Allow it", reason="We agreed.")
     assert (len(desk_tab.page.select(".queue > li")), table.summary()["rulings"][0]["reason"]) == (
         len(badges) - 1,
@@ -88,9 +87,9 @@ def test_the_queue_is_worst_first_and_an_item_is_settled_and_undone(table, desk_
 def test_two_tabs_ruling_at_once_lose_nothing(app, table):
     tabs = [Tab(app).open() for _ in range(3)]
     with ThreadPoolExecutor() as pool:
-        list(pool.map(Tab.press, tabs[:2], ("Allow it", "Noted")))
+        list(pool.map(Tab.press, tabs[:2], ("Keep it invalid", "Noted")))
     assert len(table.summary()["rulings"]) == 2
-    assert "has settled that already" in tabs[2].press("Keep it invalid").text(".said")
+    assert "has settled that already" in tabs[2].press("Allow it", -1).text(".said")
     assert len(table.summary()["rulings"]) == 2
 
 
@@ -129,7 +128,7 @@ def test_slips_are_noted_together_and_a_doubt_is_settled_as_a_failure(table, for
 
 def test_a_discovery_is_entered_from_the_round_and_the_other_gaps_are_left_out(table, desk_tab):
     assert "Discoveries" not in desk_tab.press("Add it", region="23").text()
-    desk_tab.open("/round/1/closer").press("Save, and leave the rest out", typed={"text:OPENING": "Spring."})
+    desk_tab.open("/round/1/closer").press("Leave the empty gaps out", typed={"text:OPENING": "Spring."})
     closer = table.report("closer")
     assert ("Spring." in closer, "finds region 23." in closer, "<<GM" in closer) == (True, True, False)
 

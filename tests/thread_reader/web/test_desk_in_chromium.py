@@ -52,7 +52,7 @@ def test_a_gm_goes_from_an_empty_folder_to_a_copied_closer(table, forum, tab):
         tab.goto(address)
         saved_at(tab, at_close, closed_at)
         tab.get_by_label("Read the forum by itself").uncheck()
-        tab.get_by_label("Time zone", exact=True).fill("UTC")
+        tab.get_by_label("A large city is enough").fill("UTC")
         click(tab, "Set up the game")
         expect(tab.get_by_role("status").first).to_contain_text("Lakes is set up, with Gm as GM")
         expect(tab.locator(".facts")).to_contain_text("2 of 2 players")

@@ -54,7 +54,8 @@ def press(tab, key):
 def unfolded(tab, url):
     tab.goto(url)
     tab.evaluate(
-        "document.querySelectorAll('details.card, #action-1 details:nth-child(3)').forEach(d => d.open = true)"
+        "document.querySelectorAll('details.card, .exception, #action-1 details:nth-child(3)')"
+        ".forEach(d => d.open = true)"
     )
 
 
@@ -151,7 +152,6 @@ def test_the_closer_is_saved_as_it_is_typed_and_never_over_another_tabs_words(ta
     assert "Thaw, and floods." in tab.evaluate("navigator.clipboard.readText()")
 
     other.get_by_label("Your opening words").fill("Drought.")
-    button(other, "Save your words").click()
     expect(other.locator("#saving")).to_contain_text("Another tab has written there meanwhile: “Thaw, and floods.”")
     button(other, "Copy BBCode").click()
     expect(other.locator("#saving")).to_contain_text("Nothing was copied or finalized")

@@ -57,6 +57,6 @@ def test_a_hanging_forum_shows_progress_and_freezes_no_page(app, forum):
         assert not any(click.done() for click in clicks)
         answer.set()
     assert [Tab(app).open(click.result().location).text(".said p") for click in clicks] == [
-        "Pages read: 1. New or changed posts: 2."
+        "Thread Reader read 1 page, and found 2 new or changed posts."
     ] * 2
     assert sum("showthread" in path for path, _ in forum.requests) == 1

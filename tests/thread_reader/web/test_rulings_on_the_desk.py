@@ -163,7 +163,7 @@ def test_a_house_rule_and_a_finalizing_are_undone_from_their_answers(table, tabs
 def test_a_deadline_names_its_zone_and_moves_earlier_only_if_the_gm_says_so(table, forum, tabs):
     tab = tabs(turn(BUYOUT))()
     earlier, later = (f"{forum.now + timedelta(hours=hours):%Y-%m-%dT%H:%M}" for hours in (-5, 5))
-    assert "A later deadline, in UTC time" in tab.text()
+    assert "The new deadline, in UTC time" in tab.text()
     assert "earlier than the present deadline" in tab.press("Move the close", at=earlier).text(".said.failed")
     assert tab.page.select_one(".said")["data-field"] == "at"
     assert "Ruling 1" in tab.press("Move the close", at=earlier, earlier="on").text(".said")

@@ -90,7 +90,7 @@ def test_a_lone_page_with_no_notice_is_asked_about_and_a_wrong_answer_is_undone(
 def test_a_page_of_an_unlisted_thread_is_asked_about_and_can_be_left_out(table, forum, played):
     forum.post("Zed", "What shall we play next?", OTHER)
     played.open("/pages").press("Bring them in", files=files(forum, OTHER))
-    assert "Left out" in played.press("Go on").text(".said")
+    assert "is left out" in played.press("Go on").text(".said")
     assert "73" not in (table.home / "config.toml").read_text()
 
 

@@ -20,7 +20,7 @@
   const forms = byName(all("form"), (form) => form.dataset.form ?? form.getAttribute("action"));
   const namedFields = (form) => byName(fieldsOf(form), (field) => field.name + (isTicked(field) ? `=${field.value}` : ""));
   const cards = byName(queue, (card) => card.querySelector("form")?.dataset.form);
-  const folds = byName(all("details.card"), (fold) => fold.firstElementChild.firstChild?.textContent);
+  const folds = byName(all("details.card, details.exception"), (fold) => fold.firstElementChild.firstChild?.textContent);
   const nameIn = (named, element) => [...named].find(([, each]) => each === element)?.[0];
 
   function reveal(element) {
