@@ -19,7 +19,7 @@ from thread_reader.files import write_bytes
 from thread_reader.new_game import change_config
 
 USUAL_NAME = "house-rules.toml"
-_HEADING = "# This game's house rules. docs/house-rules.md explains every key.\n\n"
+_HEADING = "# This game's house rules. docs/rules-file.md explains every key.\n\n"
 
 
 @dataclass(frozen=True)

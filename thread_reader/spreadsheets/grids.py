@@ -12,6 +12,8 @@ from thread_reader.files import MEGABYTE
 MAX_SHEET = 10 * MEGABYTE
 MAX_ROWS = 5000
 MAX_COLUMNS = 100
+# Stands for a file's name where the cells were pasted.
+PASTED_CELLS = "the pasted table"
 _MOST_NAMED = 8
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _SIGNED = re.compile(r"-|[+-]\d+(?:[.,]\d+)?%?")
@@ -49,6 +51,11 @@ class Tab:
 
 def squeezed(text: str) -> str:
     return " ".join(text.split())
+
+
+def as_subject(name: str) -> str:
+    """Returns a sheet's name as it starts a sentence. A file's name keeps its spelling."""
+    return name.capitalize() if name == PASTED_CELLS else name
 
 
 def cell_text(value: object) -> str:

@@ -16,7 +16,7 @@ from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.spreadsheets.cells import Spelling
 from thread_reader.spreadsheets.comparing import Standing
-from thread_reader.spreadsheets.grids import some_of
+from thread_reader.spreadsheets.grids import as_subject, some_of
 from thread_reader.spreadsheets.planning import Side, TablePlan, is_of_rules
 from thread_reader.spreadsheets.reading import TableReader, records
 from thread_reader.spreadsheets.recognising import SheetInput, recognise
@@ -203,7 +203,7 @@ def plan_import(folder: GameFolder, offer: SheetInput, number: int) -> Plan:
                 spelling = Spelling.of(_ledger_with(game, number, stored, plans), game, number)
     if not has_rows:
         things = "players" if names == [REALMS] else "rows that can be read"
-        fault = " ".join((*notes[:3], f"{offer.name} has headings but no {things}; add a row for each."))
+        fault = " ".join((*notes[:3], f"{as_subject(offer.name)} has headings but no {things}; add a row for each."))
         or_none = () if names == [REALMS] else (" If there are none yet, ", remedies.IMPORT_WHOLE, ".")
         raise UserError(GmMessage(fault, *or_none))
     after = Spelling.of(_ledger_with(game, number, stored, plans), game, number)

@@ -9,7 +9,17 @@ from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS, UNSURE, CellError, Column, Key, Table, Value, bare_heading
 from thread_reader.errors import UserError
 from thread_reader.spreadsheets.cells import Spelling, is_called, is_unconfirmed, our_headings, read_cell
-from thread_reader.spreadsheets.grids import MAX_ROWS, Place, Tab, cell_at, cell_name, column_name, some_of, squeezed
+from thread_reader.spreadsheets.grids import (
+    MAX_ROWS,
+    Place,
+    Tab,
+    as_subject,
+    cell_at,
+    cell_name,
+    column_name,
+    some_of,
+    squeezed,
+)
 from thread_reader.spreadsheets.layouts import TOTALS, TableLayout, heading_key, is_by_realm, key_places
 
 NO_PLAYER = "has no column headed Player; give it the headings Player, Realm, Title and one for each attribute"
@@ -109,7 +119,7 @@ def _unmerge(layout: TableLayout, table: Table, tab: Tab, where: str) -> tuple[T
 class TableReader:
     def __init__(self, name: str, tabs: Sequence[Tab], pack: Pack, spelling: Spelling) -> None:
         self.name, self.pack, self.spelling = name, pack, spelling
-        self.tabs = {tab.name: tab for tab in tabs}
+        self.tabs, self._subject = {tab.name: tab for tab in tabs}, as_subject(name)
 
     def _where(self, layout: TableLayout) -> str:
         return f"the tab {layout.tab} of {self.name}" if layout.tab else self.name
@@ -199,7 +209,7 @@ class TableReader:
             read.warnings.append(f"{where} was not used, because its name could not be read; {error}.")
             return
         if is_by_realm(layout) and not self.spelling.is_realm(key[0]):
-            raise UserError(f"{self.name} {NO_PLAYER}. Without it each realm must be known, and “{key[0]}” is not.")
+            raise UserError(f"{self._subject} {NO_PLAYER}. Without it each realm must be known, and “{key[0]}” is not.")
         cells = self._read_cells(record, layout, where, read)
         guessed = any(is_unconfirmed(cell_at(line, place)) for place in record.places.values())
         read.unconfirmed |= guessed
@@ -223,7 +233,7 @@ class TableReader:
         table = self.pack.tables[layout.table]
         if layout.start + len(layout.lines) > MAX_ROWS:
             raise UserError(
-                f"{self.name} has more than the limit of {MAX_ROWS:,} rows; check that it is the right file."
+                f"{self._subject} has more than the limit of {MAX_ROWS:,} rows; check that it is the right file."
             )
         self._refuse_secrets(layout, table)
         layout = self._without_doubles(layout, table, matched)

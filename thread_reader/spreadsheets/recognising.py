@@ -9,12 +9,21 @@ from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import decode, too_large
 from thread_reader.spreadsheets.cells import Spelling, our_headings, table_called
-from thread_reader.spreadsheets.grids import MAX_COLUMNS, MAX_ROWS, MAX_SHEET, Tab, cell_name, text_readings
+from thread_reader.spreadsheets.grids import (
+    MAX_COLUMNS,
+    MAX_ROWS,
+    MAX_SHEET,
+    PASTED_CELLS,
+    Tab,
+    as_subject,
+    cell_name,
+    text_readings,
+)
 from thread_reader.spreadsheets.layouts import Matches, TableFinder, TableLayout, heading_key
 from thread_reader.spreadsheets.reading import NO_PLAYER
 from thread_reader.store.sheets import StoredSheet
 
-PASTE = "a paste"
+PASTE = PASTED_CELLS
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,7 @@ def readings(offer: SheetInput) -> list[list[Tab]]:
     """Returns each way of reading an offer: a workbook's tabs, or a text under each separator."""
     data = offer.data.encode() if isinstance(offer.data, str) else offer.data
     if len(data) > MAX_SHEET:
-        raise too_large(offer.name, MAX_SHEET)
+        raise too_large(as_subject(offer.name), MAX_SHEET)
     if data.startswith(b"\xd0\xcf"):
         raise UserError(f"{offer.name} is in the old Excel format, or has a password; save it as plain XLSX or CSV.")
     if data.startswith(b"PK\x03\x04"):
@@ -114,8 +123,7 @@ def _strength(layouts: Sequence[TableLayout]) -> int:
 
 
 def recognise(offer: SheetInput, stored: Sequence[StoredSheet], spelling: Spelling) -> Recognised:
-    tables = spelling.ledger.tables
-    tables = in_use(tables)
+    tables = in_use(spelling.ledger.tables)
     only = table_called(tables, offer.table) if offer.table else None
     matches = {table.id: _matches(offer, stored, table) for table in tables.values()}
     ways = readings(offer)
@@ -149,5 +157,5 @@ def recognise(offer: SheetInput, stored: Sequence[StoredSheet], spelling: Spelli
             ".",
         )
     if not layouts:
-        raise UserError(f"{offer.name} {NO_PLAYER}. If it is another table, ", remedies.NAME_TABLE, ".")
+        raise UserError(f"{as_subject(offer.name)} {NO_PLAYER}. If it is another table, ", remedies.NAME_TABLE, ".")
     return Recognised(layouts, matches, ways[0], list(_left_out(ways[0], layouts, only)))

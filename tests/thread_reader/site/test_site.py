@@ -6,6 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 from openpyxl import load_workbook
 
+from engine.resolve.outlook import Cap
 from tests.support.desk import HOSTILE, Tab
 from tests.support.forum import Forum
 from tests.support.games import Table, cli
@@ -13,7 +14,7 @@ from tests.support.known_world import bring_world, finalized, play_round, site_o
 from tests.support.sheets import bring, rule
 from thread_reader.closing.finalizing import reopen
 from thread_reader.errors import UserError
-from thread_reader.site.pages import realm_file
+from thread_reader.site.pages import _templates, realm_file
 from thread_reader.site.publishing import publish
 from thread_reader.store.narration import store_narration
 from thread_reader.web.app import create_app
@@ -60,6 +61,14 @@ def test_the_front_page_has_the_deadline_and_the_notes(site):
     text = text_of(site, "index.html")
     assert "Round 2 is open Orders are due Tue 4 Mar 2031, 18:00 UTC" in text
     assert "4 are at hand, and this order takes 9" in text
+
+
+@pytest.mark.parametrize(
+    ("most", "has", "words"),
+    [(0, 0, "none allowed"), (0, 2, "2, but none allowed"), (3, 0, "0 of at most 3"), (3, None, "at most 3")],
+)
+def test_a_cap_is_put_in_words(most, has, words):
+    assert _templates().get_template("parts.html").module.cap(Cap("Ships", most, has)) == words
 
 
 def test_a_realms_page_says_what_it_can_count_on(site):
