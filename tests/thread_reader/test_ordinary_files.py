@@ -9,10 +9,10 @@ from openpyxl import load_workbook
 
 from engine.rules.table_schema import CellError, Column
 from tests.support.games import cli, turn
-from tests.support.sheets import bring, export, plan
+from tests.support.sheets import bring, export, paste, plan
 from thread_reader import UserError
 from thread_reader.closing.templates import own_templates, write_templates
-from thread_reader.config.settings import config_data
+from thread_reader.config.settings import config_data, validated
 from thread_reader.files import decode, read_plain_text
 from thread_reader.importing.pages import import_pages
 from thread_reader.spreadsheets.cells import read_cell
@@ -129,3 +129,24 @@ def test_a_french_sheet_comes_back_with_no_formula(table):
 def test_output_survives_a_windows_code_page(tmp_path):
     post = saved(tmp_path, turn("[Dip] Attend the Fête of 韭"), "mon tour é.txt")
     assert "Fête of 韭”" in cli("check", post, env=os.environ | {"PYTHONIOENCODING": "cp437"}).stdout
+
+
+@pytest.mark.parametrize("host", ["forum..example", ".forum.example", f"{'x' * 64}.example"])
+def test_a_slip_in_the_forums_host_name_is_refused_with_the_config(tmp_path, host):
+    game = {"name": "Lakes", "gms": ["Gm"], "timezone": "UTC"}
+    with pytest.raises(UserError, match="copy the thread's whole address"):
+        validated(tmp_path / "config.toml", {"game": game, "threads": [{"url": f"https://{host}/showthread.php?t=1"}]})
+
+
+def test_two_stars_in_a_files_name_match_as_one_does(table):
+    table.open(1)
+    assert "Stored 1 page" in cli("import", table.write_pages() / "**.html", cwd=table.home).stderr
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [("Player|Military\nAnn|many", "^Row 2 of the pasted table "), ("a|b\n1|2", "^The pasted table has no column")],
+)
+def test_an_error_in_pasted_cells_names_them_as_a_table(table, cells, message):
+    with pytest.raises(UserError, match=message):
+        paste(table, cells)

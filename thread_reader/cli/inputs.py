@@ -1,5 +1,6 @@
 """Commands that bring posts in by hand."""
 
+import re
 import sys
 import time
 import webbrowser
@@ -40,9 +41,8 @@ def import_(
         )
     folder = open_game(config)
     # A Windows shell leaves *.html for the program to expand.
-    paths = [
-        file for path in paths for file in (sorted(path.parent.glob(path.name)) if "*" in path.name else []) or [path]
-    ]
+    matching = ((path, path.parent.glob(re.sub(r"\*+", "*", path.name)) if "*" in path.name else ()) for path in paths)
+    paths = [file for path, files in matching for file in sorted(files) or [path]]
     at = folder.past_time(seen_at) if seen_at else None
     with spinner("Reading") as progress:
         result = import_pages(folder, paths, at, redate, progress)

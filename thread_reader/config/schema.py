@@ -60,6 +60,7 @@ def _thread_url(url: str) -> str:
         parts.scheme not in ("http", "https")
         or not parts.hostname
         or " " in parts.netloc
+        or not all(0 < len(label) < 64 for label in parts.hostname.removesuffix(".").split("."))
         or parts.port == 0
         or not parts.path.strip("/") + parts.query
     ):
