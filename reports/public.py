@@ -11,7 +11,7 @@ from engine.gm_requests import RequestedRoll, Sum
 from engine.ledger.ledger import Ledger
 from engine.rounds.rounds import Round
 from engine.secrecy.explored_ledger import without_unexplored
-from engine.turns.turn import Entry
+from engine.turns.turn import TAKEN_BACK, Entry
 from engine.verdicts.results import TOLD_AS_NEWS, JudgedAction, JudgedRound, JudgedTurn, KnownRound, News
 from reports import wording
 from reports.fronts import orders_of
@@ -23,7 +23,7 @@ _OF_POSTS = (
     "edit-time-unknown",
     "post-deleted",
     "posts-unclear",
-    "order-taken-back",
+    TAKEN_BACK,
 )
 _UPHELD = "The GM has confirmed this; speak to them if you think it is wrong."
 
@@ -33,7 +33,7 @@ class PublicAction:
     """An action as players may see it. `deed` is the player's wording, and `tell` the key of its sentence.
 
     `verdict` is None while the GM has yet to look at something that is not public. `orders` repeat its armies as read.
-    `event` is its section of the closer.
+    `event` is its section of the closer. One that is `withdrawn` was taken back by its player.
     """
 
     number: int
@@ -58,6 +58,8 @@ class PublicAction:
     def told_in_closer(self) -> bool:
         """Whether it is in order, but has no verdict for the players: a secret, or a roll against a hidden number."""
         return self.verdict is Verdict.GM_DECIDES and not self.in_question
+
+    withdrawn: bool = False
 
 
 @dataclass(frozen=True)
@@ -134,6 +136,12 @@ def _secret_action(entry: Entry, turn: JudgedTurn) -> PublicAction:
     )
 
 
+def _is_withdrawn(judged: JudgedAction, turn: JudgedTurn) -> bool:
+    """Returns whether the GM has voided an order that a later post seems to take back."""
+    rulings = (f.ruling for f in turn.findings if f.code == TAKEN_BACK and judged.entry.number in f.actions)
+    return judged.verdict is Verdict.INVALID and any(ruling and ruling.kind != "waive" for ruling in rulings)
+
+
 def _action(judged: JudgedAction, turn: JudgedTurn, in_question: bool) -> PublicAction:
     entry = judged.entry
     if entry.secret:
@@ -158,6 +166,7 @@ def _action(judged: JudgedAction, turn: JudgedTurn, in_question: bool) -> Public
         details=named | dict(judged.details),
         sums=() if hidden else judged.sums,
         event=entry.rule.event,
+        withdrawn=_is_withdrawn(judged, turn),
     )
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from engine.findings import Finding, Verdict
+from engine.findings import Finding, Verdict, actions_with_effect
 from engine.turns.turn import Entry, Turn
 
 
@@ -39,7 +39,7 @@ def describe_increases(gains: Mapping[str, int], names: Mapping[str, str] | None
     return ", ".join(spelt) or "no increase"
 
 
-def declared_growth(turn: Turn, verdicts: Sequence[Verdict]) -> Iterator[Finding]:
+def declared_growth(turn: Turn, verdicts: Sequence[Verdict], findings: Sequence[Finding]) -> Iterator[Finding]:
     declarations = [reading.growth for reading in turn.readings if reading.growth is not None]
     if not declarations or not turn.entries or turn.has_unread_lines:
         return
@@ -48,6 +48,9 @@ def declared_growth(turn: Turn, verdicts: Sequence[Verdict]) -> Iterator[Finding
     counted = [entry for entry in turn.entries if entry.counted] or list(turn.entries)
     by_rule, by_tag = [entry.attribute for entry in counted], [entry.action.attribute for entry in counted]
     fair = [due, _increases(turn, by_rule, capped=False), _increases(turn, by_tag, capped=False)]
+    if doubted := actions_with_effect(findings, Verdict.GM_DECIDES):
+        refused = [Verdict.INVALID if number in doubted else each for number, each in enumerate(verdicts, 1)]
+        fair.append(earned_increases(turn, refused))
     if Verdict.INVALID not in verdicts:
         highest = turn.pack.settings.highest_score
         fair.append({name: gain for name, gain in due.items() if turn.score(name)[0] != highest})

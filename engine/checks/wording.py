@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from engine.findings import Finding, Verdict
 from engine.rules.pack import ActionRule, Pack
-from engine.turns.turn import Entry, Turn
+from engine.turns.turn import TAKEN_BACK, Entry, Turn
 from grammar.reading import Passage, Role
 
 # With no sheet the post is believed, and a round that is not stored could have added this much.
@@ -51,9 +51,13 @@ def _unread_line(passage: Passage, pack: Pack) -> Finding:
 
 
 def doubtful_lines(turn: Turn) -> Iterator[Finding]:
+    quoting = [finding.message for finding in turn.findings if finding.code == TAKEN_BACK]
     for post in turn.posts:
         for passage in post.reading.unread:
-            yield replace(_unread_line(passage, turn.pack), post=post.id)
+            # Words that only lead up to a post's new orders are asked about already, as taking an old one back.
+            is_asked = post.reading.actions and not passage.likeliest and any(passage.text in each for each in quoting)
+            if not is_asked:
+                yield replace(_unread_line(passage, turn.pack), post=post.id)
         for passage in post.reading.set_aside:
             role = "story" if passage.role is Role.STORY else "bookkeeping"
             message = f"This line was taken for {role}, and not counted."

@@ -119,7 +119,7 @@ def judge_turn(
     verdicts = [action.verdict for action in actions]
     if "growth" not in turn.pack.checks:
         return JudgedTurn(turn, actions, {}, final)
-    findings += with_rulings(run_guarded("growth", partial(growth.declared_growth, turn, verdicts)))
+    findings += with_rulings(run_guarded("growth", partial(growth.declared_growth, turn, verdicts, final)))
     return JudgedTurn(turn, actions, growth.earned_increases(turn, verdicts), with_strike_question(findings, turn))
 
 

@@ -3,6 +3,7 @@
 Each notice says how firm its wording is. What stands around it in the thread is for the engine to weigh.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -36,6 +37,8 @@ _EVENTS: dict[str, Event] = {
 _FAREWELLS = tuple(english()["notices"]["farewells"])
 _INVITATIONS = english()["notices"]["invitations"]
 _LONGEST_SENTENCE = 200
+# In a closer's title. A name such as "Until the End" would make the rest read as a forecast.
+_GAME_NAME = re.compile(r"^.*: (?=\w+ \d+ Closer$)")
 
 
 @dataclass(frozen=True)
@@ -131,7 +134,7 @@ def _gm_lines(body: Body) -> Iterator[str]:
     for index, line in enumerate(body.lines):
         if line.text:
             if index in own or not in_report:
-                yield line.text
+                yield line.text if index in own else _GAME_NAME.sub("", line.text)
             in_report = index not in own and not line.text.endswith(REPORT_END)
 
 

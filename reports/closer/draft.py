@@ -275,7 +275,7 @@ class _Draft:
             line = replace(line, sentence=tuple(hints))
         elif "many" in rule.sentences and is_decided and not action.sums and not _gap_codes(line.sentence):
             self._routine[rule.event, rule.sentences["many"]].append((line.code, turn.realm, action.verdict in WON))
-        line = replace(line, optional=is_told and _is_overtaken(action, turn))
+        line = replace(line, optional=action.withdrawn or (is_told and _is_overtaken(action, turn)))
         stage = rule.stage + (_FIRST_STAGE if rule.roll == "battle" and not is_decided else 0)
         self.add((action.event or rule.event) if is_valid else "not-carried-out", line, front, stage)
 

@@ -291,7 +291,6 @@ class Remarks(Order):
     is_first_ruler: bool = False
     has_succession: bool = False
     abdication: str | None = None
-    heir_name: str | None = None
     heir_is_child: bool = False
     heir_is_unrelated: bool = False
     admits_no_notice: bool = False

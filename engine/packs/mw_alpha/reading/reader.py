@@ -7,9 +7,10 @@ from engine.packs.mw_alpha.orders import Amount, Remarks
 from engine.packs.mw_alpha.reading.actions import read_action, read_choice
 from engine.packs.mw_alpha.reading.deployments import war_hint
 from engine.packs.mw_alpha.reading.parts import amounts_in
-from engine.packs.mw_alpha.reading.rulers import heir_name, read_succession, ruler_beside_scores
+from engine.packs.mw_alpha.reading.rulers import read_succession, ruler_beside_scores
 from engine.packs.mw_alpha.reading.side_orders import read_bonus_claim, read_side_orders
 from grammar.lexer.vocabulary import Vocabulary
+from grammar.lines.heirs import heir_name
 from grammar.phrases.order_terms import read_terms
 from grammar.reading import Action, NonAction, Reading, Role
 

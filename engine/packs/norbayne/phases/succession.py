@@ -94,6 +94,8 @@ class _NewScores:
 def _came_unannounced(state: State, view: RealmView) -> bool:
     """Returns whether a new ruler acts with no notice, which would have left the ledger with no ruler's scores."""
     realm = view.turn.realm
+    if realm.lost_ruler:
+        return False
     if realm.newly_crowned and realm.scores_from != state.round:
         facts = state.opening.row(REALMS, view.player).facts
         scores = (facts[name] for name in view.pack.attributes if name in facts)
@@ -137,7 +139,9 @@ def change_ruler(state: State, judged: JudgedTurn) -> None:
     """Writes a succession in the ledger, if the turn has one."""
     turn, writer, realm = judged.turn, state.writer("the succession"), state.opening.row(REALMS, judged.player)
     steps_down = _steps_down(state, judged)
-    if not (steps_down or turn.realm.newly_crowned):
+    if turn.realm.lost_ruler or steps_down:
+        writer.set(realm, "interregnum", steps_down or not (turn.posted_scores or turn.realm.scores))
+    if not (steps_down or (turn.realm.newly_crowned and not turn.realm.lost_ruler)):
         return
     if realm.flag("regent") is not None:
         writer.set(realm, "regent", None)
@@ -150,6 +154,7 @@ def change_ruler(state: State, judged: JudgedTurn) -> None:
         for column in ("ruler", *state.pack.attributes):
             writer.set(realm, column, None)
         writer.set(realm, "specials", ())
-        writer.set_known(realm, ruler=state.views[judged.player].remarks.heir_name, **heir)
+        names = (reading.heir_name for reading in reversed(turn.readings) if reading.heir_name)
+        writer.set_known(realm, ruler=next(names, None), **heir)
         scores = ", ".join(f"{state.pack.attribute_name(name)} {score}" for name, score in heir.items())
         state.add_news("heir" if heir else "succession", realm=judged.name, scores=scores)

@@ -13,6 +13,7 @@ from engine.packs.norbayne.reading.stated_facts import read_stated_facts
 from engine.packs.norbayne.reading.succession import read_succession_table
 from grammar.lexer.vocabulary import OTHER, Vocabulary
 from grammar.lexer.words import lexicon
+from grammar.lines.heirs import heir_name
 from grammar.markup.body import Body
 from grammar.phrases.line_prefix import read_prefix
 from grammar.phrases.order_terms import clauses, read_terms
@@ -122,4 +123,5 @@ def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
     reading = read_lines(body, vocabulary)
     reading = replace(reading, actions=tuple(_refined(action, reading, vocabulary) for action in reading.actions))
     reading = replace(reading, growth=_increases(reading, vocabulary), round=_round(reading, vocabulary))
+    reading = replace(reading, heir_name=heir_name(reading, vocabulary))
     return replace(reading, scores=_scores(reading, vocabulary), stated=read_stated_facts(reading, vocabulary))

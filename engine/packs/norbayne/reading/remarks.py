@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from engine.packs.norbayne.ids import ActionId, Attribute
 from engine.packs.norbayne.orders import BattleAccount, Census, Remarks
 from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line
-from engine.packs.norbayne.reading.succession import read_heir_name, read_succession
+from engine.packs.norbayne.reading.succession import read_succession
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lines.abdication import announced_abdication
 from grammar.reading import Reading, Role
@@ -108,8 +108,7 @@ def read_remarks(reading: Reading, vocabulary: Vocabulary) -> Remarks:
         hides_rerolls="reroll" in said and "rerolled" not in said,
         is_first_ruler="first-ruler" in said,
         has_succession="succession" in said,
-        abdication=announced_abdication(line.text for line in others),
-        heir_name=read_heir_name(others, vocabulary),
+        abdication=announced_abdication(line.text for line in lines),
         heir_is_child="child" in said - denied,
         heir_is_unrelated="unrelated" in said,
         admits_no_notice=admits and "succession" in said and "former-scores" not in said,

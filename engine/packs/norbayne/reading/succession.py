@@ -13,11 +13,6 @@ _NO_RULER = re.compile(r"(?i)bonus|inherit|gain|increase|mod")
 _FIVE_DICE = re.compile(
     r"(?<![\dd])(?<!\d[,/] )([1-4])(?:[ ,/]+(?:and )?([1-4]))" + r"[ ,/]+(?:and )?([1-4])" * 3 + r"(?![\d]|, \d)"
 )
-_HEIR = re.compile(
-    r"(?i:\b(?:new ruler|heir|successor)(?: (?:from |for )?(?:next round|round \d+))?(?::| is| will be| [-–—])"
-    r"|in favou?r of|succeeded by|(?:crown|throne) (?:passes|goes) to)"
-    r" (?:(?i:his|her|their|my|our) [a-z ]{3,20}?,? )?((?:[A-Z][\w'’-]* ?){1,4})"
-)
 # Sets of scores, and sets of dice in the order of the attributes.
 Succession = tuple[list[dict[str, int]], list[list[int]]]
 
@@ -62,11 +57,3 @@ def read_succession(lines: Sequence[ParsedLine], passages: Sequence[Passage], vo
     rolls = (line for line in lines if line.has_cue("rolled", "reroll") or line.has("DICE"))
     dice = [list(map(int, faces)) for line in rolls for faces in _FIVE_DICE.findall(line.text)]
     return rulers if len(rulers) > 1 else _score_sets_in(lines, vocabulary), dice or table_dice
-
-
-def read_heir_name(lines: Sequence[ParsedLine], vocabulary: Vocabulary) -> str | None:
-    """Returns the fullest name that a post gives its next ruler, unless it gives names that have no word in common."""
-    names = (parse_line(name.strip(), vocabulary) for line in lines for name in _HEIR.findall(line.text))
-    found = [name.text for name in names if name.names and not name.has("ATTRIBUTE")]
-    is_one = found and set.intersection(*(set(name.split()) for name in found))
-    return max(found, key=len) if is_one else None
