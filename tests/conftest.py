@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -30,9 +31,8 @@ def live(tmp_path, forum):
     server.server_close()
 
 
-@pytest.fixture
-def tab():
-    """A page in Chromium that may use the clipboard."""
+@pytest.fixture(scope="session")
+def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium and not os.environ.get("CI"):
         pytest.skip("no Chromium on PATH")
@@ -40,6 +40,20 @@ def tab():
 
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
-        yield browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+        browser = playwright.chromium.launch(executable_path=chromium, args=[*quiet, "--disable-gpu"])
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def tab(browser):
+    """A page in Chromium that may use the clipboard."""
+    yield browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+    for context in browser.contexts:
+        context.close()
+
+
+def pytest_collection_finish():
+    # As in a command, looking often for cycles among so many objects that stay would find nothing.
+    gc.freeze()
+    gc.set_threshold(100_000)

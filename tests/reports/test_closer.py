@@ -19,7 +19,8 @@ from reports.formats.bbcode import UncuttableError, nested_tokens, posted_length
 from reports.formats.render import render
 from reports.public import public_view
 from reports.sentences import fill_pattern, plain_text, polished
-from tests.support.games import cli, turn
+from tests.support.commands import cli
+from tests.support.games import turn
 from thread_reader import check_post
 from thread_reader.closing.closers import (
     closer_parts,

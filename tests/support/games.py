@@ -2,14 +2,16 @@
 
 import json
 import os
-import subprocess
-import sys
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tests.support.forum import ACTIONS, DICE
 from thread_reader.closing.round_reports import round_report
 from thread_reader.config.settings import load_config
 from thread_reader.game_folder import GameFolder
 from thread_reader.importing.pages import import_pages
+from thread_reader.store.database import Database
 
 SCORES = "Dip 4, Mil 3, Ind 5, Fai 2, Int 3"
 UNIT, RAID = "[Mil] Raise a unit", "[Int] Raid 9.1 - 11"
@@ -19,11 +21,11 @@ def turn(*lines, scores=SCORES):
     return "\n".join((scores, "Actions:", *lines))
 
 
-def cli(*words, cwd=None, stdin="", env=None):
-    command = [sys.executable, "-m", "thread_reader", *map(str, words)]
-    done = subprocess.run(command, cwd=cwd, input=stdin, capture_output=True, encoding="utf-8", env=env, timeout=120)
-    assert "Traceback" not in done.stderr
-    return done
+@cache
+def _empty_database():
+    """Running the migrations for every test would take longer than most tests."""
+    with TemporaryDirectory() as folder:
+        return Database(Path(folder) / "game.sqlite").path.read_bytes()
 
 
 def alarms(judged):
@@ -43,6 +45,8 @@ class Table:
 
     def __init__(self, home, forum):
         self.home, self.forum, self.saves = home, forum, 0
+        if not (database := home / "game.sqlite").exists():
+            database.write_bytes(_empty_database())
         self.configure()
 
     def configure(self, game="", more="", dice=False, polling=""):

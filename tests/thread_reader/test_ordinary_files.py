@@ -8,7 +8,8 @@ import pytest
 from openpyxl import load_workbook
 
 from engine.rules.table_schema import CellError, Column
-from tests.support.games import cli, turn
+from tests.support.commands import cli
+from tests.support.games import turn
 from tests.support.sheets import bring, export, paste, plan
 from thread_reader import UserError
 from thread_reader.closing.templates import own_templates, write_templates

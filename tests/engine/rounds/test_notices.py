@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from tests.support.games import alarms, cli, turn, verdicts
+from tests.support.commands import cli
+from tests.support.games import alarms, turn, verdicts
 from tests.support.paths import DATA
 from thread_reader.closing.finalizing import finalize
 from thread_reader.rulings import RulingMaker, undo

@@ -9,8 +9,9 @@ from engine.rules.house_rules.change import CHANGE_KINDS, KEYS
 from engine.rules.house_rules.settings import settings_of
 from reports.players.message import advice_for
 from reports.public import public_view
+from tests.support.commands import cli
 from tests.support.forum import DICE
-from tests.support.games import alarms, cli, turn, verdicts
+from tests.support.games import alarms, turn, verdicts
 from tests.support.house_rules import SWAY, play_by, refusal, written
 from tests.support.paths import DATA, ROOT
 from tests.support.sheets import bring, paste, value

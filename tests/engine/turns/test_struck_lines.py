@@ -1,9 +1,10 @@
 import pytest
 
 from reports.gm.summary import summary_report
+from tests.support.commands import cli
 from tests.support.desk import Tab, served
 from tests.support.forum import ACTIONS
-from tests.support.games import alarms, cli, turn, verdicts
+from tests.support.games import alarms, turn, verdicts
 from tests.support.sheets import paste as paste_cells
 from thread_reader.importing.paste import store_paste
 from thread_reader.rulings.make import RulingMaker

@@ -6,9 +6,10 @@ import tomllib
 import pytest
 
 from engine.findings import KINDS
+from tests.support.commands import cli
 from tests.support.demos import check_two_screens, unwrapped
 from tests.support.forum import ACTIONS, FAULTS
-from tests.support.games import cli, turn
+from tests.support.games import turn
 from tests.support.paths import ROOT
 from thread_reader import UserError
 from thread_reader.closing.round_reports import round_report

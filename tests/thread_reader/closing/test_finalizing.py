@@ -1,7 +1,8 @@
 import pytest
 
 from engine.findings import Verdict
-from tests.support.games import cli, turn, verdicts
+from tests.support.commands import cli
+from tests.support.games import turn, verdicts
 from thread_reader.closing.finalizing import finalize, reopen, undecided
 from thread_reader.closing.narrating import narrate
 from thread_reader.errors import UserError

@@ -1,8 +1,9 @@
 import pytest
 import responses
 
+from tests.support.commands import cli
 from tests.support.forum import ACTIONS, FAULTS, Forum, serve_forum
-from tests.support.games import Table, alarms, cli, turn, verdicts
+from tests.support.games import Table, alarms, turn, verdicts
 from thread_reader import UserError
 from thread_reader.fetching import gateway
 from thread_reader.fetching.polling import poll

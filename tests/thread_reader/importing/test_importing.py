@@ -7,8 +7,9 @@ from datetime import UTC, timedelta
 
 import pytest
 
+from tests.support.commands import cli
 from tests.support.forum import ACTIONS
-from tests.support.games import cli, turn
+from tests.support.games import turn
 from tests.support.pages import NEW_FORUM
 from thread_reader import UserError
 from thread_reader.importing import saved

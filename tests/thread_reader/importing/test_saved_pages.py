@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.support.commands import cli
 from tests.support.forum import ACTIONS, START
-from tests.support.games import cli, turn
+from tests.support.games import turn
 from thread_reader import UserError
 from thread_reader.config.settings import load_config
 from thread_reader.forums.detect import read_page

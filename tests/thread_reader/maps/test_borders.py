@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from tests.support.games import cli, turn
+from tests.support.commands import cli
+from tests.support.games import turn
 from tests.support.maps import POINTS, bring_in_map, eight_regions
 from tests.support.sheets import REALMS, bring, export, ledger, value, workbook
 from thread_reader.closing.finalizing import finalize

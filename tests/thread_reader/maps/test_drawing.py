@@ -7,9 +7,10 @@ from PIL import Image, ImageColor
 
 from engine.gm_requests import dice_range
 from reports.public import public_view
+from tests.support.commands import cli
 from tests.support.desk import HOSTILE, Tab
 from tests.support.forum import Forum
-from tests.support.games import Table, cli, turn
+from tests.support.games import Table, turn
 from tests.support.house_rules import play_by
 from thread_reader.closing.agenda import discoveries
 from thread_reader.closing.finalizing import finalize

@@ -5,8 +5,9 @@ import pytest
 
 from engine.findings import Verdict
 from engine.setup import PRIVATE_TEXT_CODE
+from tests.support.commands import cli
 from tests.support.desk import HOSTILE, Tab
-from tests.support.games import cli, turn
+from tests.support.games import turn
 from tests.support.house_rules import play_by
 from tests.support.receivers import mail_server, webhook
 from tests.support.sheets import REALMS, bring

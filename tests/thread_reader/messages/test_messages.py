@@ -7,8 +7,9 @@ import pytest
 import responses
 
 from engine.findings import Finding
+from tests.support.commands import cli
 from tests.support.forum import ACTIONS
-from tests.support.games import alarms, cli, turn
+from tests.support.games import alarms, turn
 from tests.support.receivers import mail_server, webhook
 from tests.support.watching import Run, rounds_config
 from thread_reader.errors import UsageError, UserError

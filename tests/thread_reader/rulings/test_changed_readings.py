@@ -12,8 +12,9 @@ from engine.resolve.resolver import RoundResolver
 from engine.rulings import Anchor, Ruling
 from engine.turns.apply_rulings import actions_in
 from grammar.prose import reader
+from tests.support.commands import cli
 from tests.support.desk import Tab
-from tests.support.games import UNIT, cli, turn, verdicts
+from tests.support.games import UNIT, turn, verdicts
 from tests.thread_reader.store.test_upgrade import stored_by
 from thread_reader import UserError
 from thread_reader.closing import closers, finalizing, narrating

@@ -5,8 +5,9 @@ from random import Random
 import pytest
 
 from engine.gm_requests import dice_range
+from tests.support.commands import cli
 from tests.support.desk import HOSTILE, Tab
-from tests.support.games import cli, turn
+from tests.support.games import turn
 from tests.support.sheets import bring
 from thread_reader import UserError
 from thread_reader.rulings import RulingMaker, undo

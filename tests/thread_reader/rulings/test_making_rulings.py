@@ -6,8 +6,9 @@ import pytest
 from engine.findings import Finding, Verdict
 from engine.packs import mw_alpha
 from engine.resolve.resolver import RoundResolver
+from tests.support.commands import cli
 from tests.support.forum import ACTIONS
-from tests.support.games import RAID, UNIT, alarms, cli, play, queue, turn, verdicts
+from tests.support.games import RAID, UNIT, alarms, play, queue, turn, verdicts
 from thread_reader import UserError
 from thread_reader.closing.finalizing import finalize, reopen
 from thread_reader.rulings import RulingMaker, undo

@@ -7,8 +7,9 @@ from engine.packs import mw_alpha
 from engine.resolve.resolver import RoundResolver
 from engine.verdicts.results import News
 from reports.formats.render import render
+from tests.support.commands import cli
 from tests.support.forum import ACTIONS, DICE
-from tests.support.games import cli, turn
+from tests.support.games import turn
 from thread_reader import UserError
 from thread_reader.rulings import TYPED, RulingMaker, undo
 from thread_reader.rulings.dice import owed_rolls

@@ -4,7 +4,8 @@ from datetime import timedelta
 import pytest
 
 from engine.findings import Verdict
-from tests.support.games import RAID, UNIT, alarms, cli, play, queue, turn, verdicts
+from tests.support.commands import cli
+from tests.support.games import RAID, UNIT, alarms, play, queue, turn, verdicts
 from thread_reader import UserError
 from thread_reader.rulings import RulingMaker
 

@@ -1,7 +1,8 @@
 import pytest
 
 from engine.turns.apply_rulings import actions_in
-from tests.support.games import cli, play
+from tests.support.commands import cli
+from tests.support.games import play
 from thread_reader.config.rules_loading import load_rules
 from thread_reader.errors import UsageError, UserError
 from thread_reader.rulings import RulingMaker

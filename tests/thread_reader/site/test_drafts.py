@@ -1,9 +1,10 @@
 import pytest
 
 from engine.dice.odds import distribution
+from tests.support.commands import cli
 from tests.support.desk import HOSTILE
 from tests.support.forum import Forum
-from tests.support.games import Table, alarms, cli, verdicts
+from tests.support.games import Table, alarms, verdicts
 from tests.support.known_world import bring_world, checker_of, finalized, play_round
 from tests.support.sheets import bring
 from thread_reader.errors import UserError

@@ -7,9 +7,10 @@ from bs4 import BeautifulSoup
 from openpyxl import load_workbook
 
 from engine.resolve.outlook import Cap
+from tests.support.commands import cli
 from tests.support.desk import HOSTILE, Tab
 from tests.support.forum import Forum
-from tests.support.games import Table, cli
+from tests.support.games import Table
 from tests.support.known_world import bring_world, finalized, play_round, site_of
 from tests.support.sheets import bring, rule
 from thread_reader.closing.finalizing import reopen

@@ -10,7 +10,8 @@ from engine.ledger.ledger import Source
 from engine.ledger.writer import LedgerWriter
 from engine.pack_loading import resolver_for
 from reports.formats.render import render
-from tests.support.games import alarms, cli, turn
+from tests.support.commands import cli
+from tests.support.games import alarms, turn
 from tests.support.sheets import REALMS, bring, export, ledger, paste, plan, rule, value, workbook
 from thread_reader import UserError
 from thread_reader.spreadsheets.exporting import export_tables

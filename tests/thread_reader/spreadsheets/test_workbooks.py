@@ -7,7 +7,7 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.styles import Font
 
-from tests.support.games import cli
+from tests.support.commands import cli
 from tests.support.sheets import (
     REALMS,
     bring,

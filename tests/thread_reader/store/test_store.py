@@ -11,7 +11,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy.exc import StatementError
 
-from tests.support.games import cli, turn
+from tests.support.commands import cli
+from tests.support.games import turn
 from thread_reader import UserError, summarize
 from thread_reader.importing.pages import import_pages
 from thread_reader.store import schema

@@ -7,8 +7,9 @@ from datetime import timedelta
 
 import pytest
 
+from tests.support.commands import cli
 from tests.support.forum import ACTIONS, Forum
-from tests.support.games import cli, turn, verdicts
+from tests.support.games import turn, verdicts
 from thread_reader import UserError
 from thread_reader.fetching.polling import poll
 from thread_reader.importing import paste

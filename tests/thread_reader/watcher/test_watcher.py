@@ -6,8 +6,9 @@ from datetime import timedelta
 
 import pytest
 
+from tests.support.commands import cli
 from tests.support.forum import ACTIONS, FAULTS
-from tests.support.games import alarms, cli, turn
+from tests.support.games import alarms, turn
 from tests.support.receivers import mail_server, webhook
 from tests.support.watching import Run, rounds_config
 from thread_reader.fetching import gateway

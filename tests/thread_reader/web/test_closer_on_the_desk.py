@@ -1,7 +1,8 @@
 import pytest
 
+from tests.support.commands import cli
 from tests.support.desk import Tab
-from tests.support.games import cli, turn
+from tests.support.games import turn
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
 

@@ -4,8 +4,9 @@ from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
 from benchmarks.maps import made_up_map
+from tests.support.commands import cli
 from tests.support.desk import served
-from tests.support.games import cli, turn
+from tests.support.games import turn
 
 expect.set_options(timeout=60_000)
 SHEET = """Player,Realm,Title,Dip,Mil,Ind,Fai,Int,Capital

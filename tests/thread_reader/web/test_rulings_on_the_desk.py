@@ -3,8 +3,9 @@ from datetime import timedelta
 
 import pytest
 
+from tests.support.commands import cli
 from tests.support.desk import Tab
-from tests.support.games import cli, codes, turn, verdicts
+from tests.support.games import codes, turn, verdicts
 from thread_reader.spreadsheets.importing import plan_import, store_plan
 from thread_reader.spreadsheets.recognising import SheetInput
 from thread_reader.web.app import create_app

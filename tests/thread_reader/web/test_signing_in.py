@@ -6,8 +6,9 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.commands import cli
 from tests.support.desk import ADDRESS, Tab, shared_app
-from tests.support.games import cli, turn
+from tests.support.games import turn
 from thread_reader.errors import UsageError
 from thread_reader.sharing.team import Team, shared_address
 from thread_reader.web.app import create_app
