@@ -4,16 +4,16 @@ import pytest
 
 from engine.pack_loading import load_pack
 from grammar.notices.reader import read_notices
+from tests.support.cases import CASES
 from tests.support.paths import DATA
 from thread_reader import check_post
 from thread_reader.forums.markup import as_html, body_of
-from training.cases import CASE_BOOK, cases_in
 from training.score import misses
 
 _, *PARTS = re.split(r"(?m)^@@ (.*)\n", (DATA / "notices.txt").read_text("utf-8"))
 
 
-@pytest.mark.parametrize("case", cases_in(CASE_BOOK), ids=lambda case: case.name)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_a_post_reads_as_its_case_says(case):
     report = check_post(case.text, case.pack)
     found = list(misses(case, report["actions"]))

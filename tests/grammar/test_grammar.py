@@ -10,10 +10,10 @@ from grammar.markup.bbcode import bbcode_to_html
 from grammar.phrases.order_terms import given_name
 from grammar.phrases.scanner import Grammar
 from grammar.tagged.reader import read_post
+from tests.support.cases import CASES
 from tests.support.games import codes, turn
 from thread_reader import UserError, check_post
 from thread_reader.forums.markup import as_html, body_of
-from training.cases import CASE_BOOK, cases_in
 
 VOCABULARY = load_pack("mw-alpha").vocabulary
 LINES = [
@@ -31,7 +31,7 @@ STORIES = [
     "Nobody could convert the goat. Military opinion was divided.",
     "A buyout of the brewery was proposed, at some length, and then forgotten.",
 ]
-WORDS = sorted({word for case in cases_in(CASE_BOOK)[::20] for word in case.text.split(" ")})
+WORDS = sorted({word for case in CASES[::20] for word in case.text.split(" ")})
 
 
 def read(text):

@@ -5,10 +5,10 @@ import pytest
 from engine.pack_loading import load_pack
 from grammar.prose.mentions import Mention
 from grammar.tagged.reader import read_lines, read_post
+from tests.support.cases import CASES
 from tests.support.games import turn
 from thread_reader import check_post
 from thread_reader.forums.markup import as_html, body_of
-from training.cases import CASE_BOOK, cases_in
 from training.examples import examples
 
 VOCABULARY = load_pack("mw-alpha").vocabulary
@@ -99,7 +99,7 @@ def test_two_units_are_two_actions_if_the_turn_has_room(others, units):
 
 
 def test_the_fit_can_find_the_orders_of_the_case_book():
-    quoted = [case for case in cases_in(CASE_BOOK) if case.orders and not case.is_misread][::20]
+    quoted = [case for case in CASES if case.orders and not case.is_misread][::20]
     assert [case.name for case in quoted if not any(any(example.answers) for example in examples(case))] == []
 
 

@@ -57,10 +57,10 @@ class Replay(Play):
         html = self.markup(version, version.text.markup) if thread == "actions" and author != "Gm" else None
         self.posts[thread][-1] = replace(version, text=Text(html or version.text.markup, body_if_readable))
 
-    def rule(self, line):
+    def rule(self, line, judged=None):
         """A case's roll or question may not come up once a post is changed."""
         try:
-            super().rule(line)
+            super().rule(line, judged)
         except (AssertionError, IndexError, StopIteration):
             return
 

@@ -153,10 +153,11 @@ class Play:
         setup = Setup(self.pack, gms=["Gm"], sheets=self.sheets, rulings=self.rulings, times=self.times)
         return Game(evidence, replace(setup, region_centres=self.centres), seen).judge(self.number)
 
-    def rule(self, line):
+    def rule(self, line, judged=None):
         about, _, value = (part.strip() for part in line.partition(" = "))
         kind, _, words = about.partition(" ")
-        judged, ruling = self.judge(), Ruling(len(self.rulings) + 1, self.number, kind, "Gm", "a case", value=value)
+        judged = judged or self.judge()
+        ruling = Ruling(len(self.rulings) + 1, self.number, kind, "Gm", "a case", value=value)
         if kind == "roll":
             owed = next((roll for roll in judged.rolls_owed if words in roll.label), None)
             assert owed, f"No roll for “{words}” is owed:\n{describe(judged)}"

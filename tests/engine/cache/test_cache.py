@@ -13,6 +13,7 @@ from engine.evidence.copies import Text
 from engine.game import Game
 from engine.memo import using
 from engine.pack_loading import load_pack, pack_names
+from tests.support.cases import CASES
 from tests.support.forum import ACTIONS, DICE
 from tests.support.games import turn
 from tests.support.twins import Twins
@@ -24,7 +25,6 @@ from thread_reader.rulings import RulingMaker, undo
 from thread_reader.spreadsheets.importing import plan_import, store_plan
 from thread_reader.spreadsheets.recognising import SheetInput
 from thread_reader.store import cache
-from training.cases import CASE_BOOK, cases_in
 
 TABLES = """Realms
 Player,Realm,Title,Diplomacy,Military,Industry,Faith,Intrigue,Capital,Treasure,Units
@@ -304,7 +304,7 @@ def test_all_that_is_kept_comes_back_as_it_was(tmp_path, monkeypatch):
     as_a_new_command()
     file = cache.Cache(tmp_path / "cache")
     with using(file):
-        for path in (case.path for case in cases_in(CASE_BOOK)[::8]):
+        for path in (case.path for case in CASES[::8]):
             text, pack = Text(as_html(path.read_text("utf-8")), body_if_readable), load_pack("mw-alpha")
             for read in (readings.reading_of, readings.rolls_if_readable, readings.notices_if_readable):
                 read(text, pack)
@@ -316,7 +316,7 @@ def test_all_that_is_kept_comes_back_as_it_was(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", pack_names())
 def test_a_reading_of_each_pack_comes_back_equal(name, tmp_path, monkeypatch):
     pack, file = load_pack(name), cache.Cache(tmp_path / "cache")
-    posts = [case.text for case in cases_in(CASE_BOOK) if case.pack == name][:100]
+    posts = [case.text for case in CASES if case.pack == name][:100]
     posts += [each.values[1] for each in Twins(name).legal] if pack.has_own_reader else []
     texts = [Text(as_html(post), body_if_readable) for post in posts]
     as_a_new_command()

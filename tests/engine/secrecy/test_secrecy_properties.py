@@ -70,12 +70,13 @@ def assert_alike(plain, secretive, rounds, roll=Replay.judge):
 
 def rolled(play):
     """Makes every roll that is owed, with dice that depend on its label alone."""
-    while owed := play.judge().rolls_owed:
-        for roll in owed:
+    while (judged := play.judge()).rolls_owed:
+        for roll in judged.rolls_owed:
             count, sides = map(int, re.match(r"(\d+)d(\d+)", roll.dice).groups())
             dice = Random(roll.label)
-            play.rule(f"roll {roll.label} = {sum(dice.randint(1, sides) for _ in range(count))}")
-    return play.judge()
+            only_this = replace(judged, rolls_owed=[roll])
+            play.rule(f"roll {roll.label} = {sum(dice.randint(1, sides) for _ in range(count))}", only_this)
+    return judged
 
 
 UNNOTICED = [
