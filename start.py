@@ -35,7 +35,10 @@ def main(arguments: "list[str]") -> int:
         sys.exit("Thread Reader needs Python 3.11 or later; get it from python.org.")
     if arguments[:1] == ["--tests"]:
         set_up("[test]")
-        return subprocess.call([str(PYTHON), "-m", "pytest", "--numprocesses", "auto", *arguments[1:]], cwd=HERE)
+        # Many tests start the program, which is slow unless its modules stay compiled.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        on_every_core = ["--numprocesses", "auto", "--dist", "worksteal"]
+        return subprocess.call([str(PYTHON), "-m", "pytest", *on_every_core, *arguments[1:]], cwd=HERE)
     set_up("")
     # Ctrl+C reaches the program too. Were this one to stop first, it would kill that one before it has tidied up.
     signal.signal(signal.SIGINT, lambda *_: None)

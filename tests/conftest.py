@@ -1,15 +1,27 @@
 import gc
 import os
 import shutil
+from functools import partial
+from unittest.mock import patch
 
 import pytest
+from flask import Flask
 from hypothesis import settings
+from jinja2 import FileSystemBytecodeCache
 
 from tests.support.forum import Forum, serve_forum
 from tests.support.games import Table
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compile_the_desks_templates_once(tmp_path_factory):
+    """Most tests make a desk of their own, and each would compile every page anew."""
+    cache = FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+    with patch.object(Flask, "jinja_environment", partial(Flask.jinja_environment, bytecode_cache=cache)):
+        yield
 
 
 @pytest.fixture

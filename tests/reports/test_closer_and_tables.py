@@ -86,9 +86,8 @@ class GeneratedGame:
         for turn, entry in waiting:
             is_faulty = any(entry.number in f.actions and f.severity != "info" for f in turn.findings)
             verdicts = ["success", "success", "invalid", *(["failure"] if "failure" in entry.rule.sentences else [])]
-            self.play.rule(
-                f"verdict {turn.player} {entry.number} = {'invalid' if is_faulty else self.dice.choice(verdicts)}"
-            )
+            verdict = "invalid" if is_faulty else self.dice.choice(verdicts)
+            self.play.rule(f"verdict {turn.player} {entry.number} = {verdict}", judged)
         return bool(waiting)
 
     def rounds(self):

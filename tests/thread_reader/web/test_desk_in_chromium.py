@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.desk import served
@@ -104,10 +103,8 @@ def test_a_gm_goes_from_an_empty_folder_to_a_copied_closer(table, forum, tab):
     assert all(url.startswith(address) for url in asked)
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_demo_opens_on_the_desk_and_no_page_overflows_a_narrow_window(tmp_path, tab, scheme):
+def test_the_demo_opens_on_the_desk_and_no_page_overflows_a_narrow_window(tmp_path, tab):
     tab.set_viewport_size({"width": 380, "height": 700})
-    tab.emulate_media(color_scheme=scheme)
     with served(tmp_path, "demo", "--desk") as address:
         for page in (
             "",
@@ -117,6 +114,8 @@ def test_the_demo_opens_on_the_desk_and_no_page_overflows_a_narrow_window(tmp_pa
         ):
             assert tab.goto(address + page).status == 200
             tab.evaluate("document.querySelectorAll('details.card').forEach(each => each.open = true)")
-            assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), page
-        shade = tab.evaluate("getComputedStyle(document.body).backgroundColor")
-        assert (int(re.search(r"\d+", shade)[0]) < 100) == (scheme == "dark")
+            for scheme in ("light", "dark"):
+                tab.emulate_media(color_scheme=scheme)
+                assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), page
+                shade = tab.evaluate("getComputedStyle(document.body).backgroundColor")
+                assert (int(re.search(r"\d+", shade)[0]) < 100) == (scheme == "dark")
