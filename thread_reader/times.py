@@ -3,6 +3,7 @@
 import re
 import warnings
 from datetime import UTC, datetime, timedelta, tzinfo
+from importlib.resources import files
 
 from dateutil import parser
 
@@ -10,6 +11,11 @@ from thread_reader import remedies
 from thread_reader.errors import UsageError
 
 _EXAMPLE = "write it like 2026-02-06 18:00"
+
+
+def zone_names() -> list[str]:
+    """Returns every time zone's name. zoneinfo's own list opens each of the system's files, and differs by system."""
+    return files("tzdata").joinpath("zones").read_text("utf-8").split()
 
 
 def utc_now() -> datetime:

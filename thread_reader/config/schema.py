@@ -6,7 +6,7 @@ from datetime import datetime
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -15,7 +15,7 @@ from thread_reader import remedies
 from thread_reader.config.rules_loading import shipped_name
 from thread_reader.forums.addresses import address, thread_number
 from thread_reader.forums.page import DateOrder
-from thread_reader.times import in_zone
+from thread_reader.times import in_zone, zone_names
 
 # What the config gives in place of an address, for a thread whose posts are all pasted.
 PASTED = "pasted"
@@ -35,7 +35,7 @@ _CITY_ZONE = re.compile(
 
 def zone_name(name: str) -> str:
     """Returns a time zone's proper name, from that or its city. Raises ValueError, with advice, if there is none."""
-    known = {zone.casefold(): zone for zone in available_timezones()}
+    known = {zone.casefold(): zone for zone in zone_names()}
     wanted = name.strip().replace(" ", "_").casefold()
     # "EST" is a real zone, but one without summer time, which is not what a GM means by it.
     if city := next((city for city, names in _ABBREVIATIONS.items() if wanted in names.split()), None):

@@ -7,7 +7,6 @@ from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from zoneinfo import available_timezones
 
 from flask import Blueprint, render_template, request, send_file
 from pydantic import ValidationError
@@ -24,7 +23,7 @@ from thread_reader.errors import UsageError, UserError
 from thread_reader.fetching.polling import forget_fault
 from thread_reader.new_game import names_in
 from thread_reader.store.pastes import move_pastes
-from thread_reader.times import in_zone
+from thread_reader.times import in_zone, zone_names
 from thread_reader.watcher.alerts import Sender
 from thread_reader.web.addresses import typed_address
 from thread_reader.web.desk import desk
@@ -49,9 +48,7 @@ _BOXES = {
 
 
 def zones() -> list[str]:
-    return sorted(
-        zone for zone in available_timezones() if "/" in zone and not zone.startswith(("Etc", "posix", "right"))
-    )
+    return sorted(zone for zone in zone_names() if "/" in zone and not zone.startswith("Etc"))
 
 
 def typed_zone() -> str:
