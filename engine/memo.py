@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import fields
+from datetime import datetime
 from enum import Enum, EnumType
 from fractions import Fraction
 from functools import cache
@@ -19,6 +20,7 @@ _BUILT_INS: dict[str, Callable[[list[Any]], object]] = {
     "frozenset": frozenset,
     "dict": dict,
     "Fraction": lambda parts: Fraction(*parts),
+    "datetime": lambda parts: datetime.fromisoformat(*parts),
 }
 
 
@@ -104,6 +106,8 @@ def _tagged(value: Any) -> dict[str, list[object]]:
         parts = value.items()
     elif kind is Fraction:
         parts = value.as_integer_ratio()
+    elif kind is datetime:
+        parts = [value.isoformat()]
     else:
         _maker(name := f"{kind.__module__}:{kind.__qualname__}")  # What could not be made again is refused here.
         parts = [value.value] if isinstance(value, Enum) else [getattr(value, field) for field in _field_names(kind)]
@@ -118,8 +122,8 @@ def _untagged(tagged: dict[str, list[Any]]) -> object:
 def to_json(value: object) -> bytes:
     """Returns a value as JSON that names the type of each part, so that an order comes back as its own subclass.
 
-    It takes scalars, fractions, tuples, frozensets, dicts, enums and frozen dataclasses. Anything else, and text with
-    half of a surrogate pair, is a ValueError.
+    It takes scalars, fractions, times, tuples, frozensets, dicts, enums and frozen dataclasses. Anything else, and text
+    with half of a surrogate pair, is a ValueError.
     """
     tagged = value if type(value) in _SCALARS else _tagged(value)
     return json.dumps(tagged, ensure_ascii=False, check_circular=False, separators=(",", ":")).encode()

@@ -229,6 +229,8 @@ def test_when_the_same_pages_come_in_again_only_a_round_with_an_edit_is_judged_a
     judged.clear()
     after = outputs(game)
     assert judged == [2, LAST] and after == outputs(game, cached=False)
+    judged.clear()
+    assert outputs(game) == after and judged == [LAST]
 
 
 @pytest.mark.parametrize("seed", range(3))
