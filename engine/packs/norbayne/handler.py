@@ -1,24 +1,33 @@
 """The base class of Norbayne's handlers."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import cast
 
 from engine.dice.modifiers import ModifierBreakdown
 from engine.findings import Verdict
-from engine.ledger.ledger import Row
+from engine.ledger.ledger import Row, bare_name
+from engine.ledger.name_lookup import rows_as_named
 from engine.ledger.realm import read_special
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
-from engine.packs.norbayne.ids import Attribute, BonusId
+from engine.packs.norbayne.ids import ActionId, Attribute, BonusId
+from engine.packs.norbayne.lookups.realm_view import PROJECTS, RESOURCES
 from engine.packs.norbayne.lookups.regions import region_name
-from engine.packs.norbayne.orders import Act
+from engine.packs.norbayne.orders import Act, Deployment, Troops
 from engine.packs.norbayne.state import State
-from engine.resolve.handler import ActionHandler
+from engine.resolve.handler import UNDECIDED, ActionHandler
 from engine.resolve.realm_carryover import own_slot
 from engine.resolve.state import Handler
 from engine.rules.table_schema import REGIONS
 from engine.turns.turn import Entry, Turn
+from grammar.inflection import listed
+from grammar.lexer.vocabulary import OTHER
+
+
+def units_text(troops: Troops) -> str:
+    return f"{troops.units} unit" + "s" * (troops.units != 1)
 
 
 class NorbayneHandler(ActionHandler):
@@ -39,7 +48,8 @@ class NorbayneHandler(ActionHandler):
     @cached_property
     def home(self) -> Row | None:
         """The own region that it is done in, which a realm of one need not name."""
-        named = [row for row in self.regions if self.view.owns(row)] or self.regions
+        aims = [row for site, row in self.view.regions_at(self.order.sites) if not (site.is_origin or site.is_passed)]
+        named = [row for row in (*aims, *self.regions) if self.view.owns(row)] or self.regions
         only = self.view.regions if len(self.view.regions) == self.view.region_count.least == 1 else []
         return next(iter(named or only), None)
 
@@ -111,6 +121,71 @@ class NorbayneHandler(ActionHandler):
         if self.order.may_be_battle and self.regions and not (self.action.by_gm or self.is_single_post):
             where = region_name(self.regions[0])
             self.leave_to_gm(f"This is not read as an attack on {where} or its defence. If it is, correct the reading.")
+
+    def left_out(self) -> Iterator[str]:
+        """Yields what its line names that could change a result, and that the order as read makes no use of.
+
+        An action with no rule of its own changes no table, so it uses no troops, project, goods or technology.
+        """
+        if type(self) is not NorbayneHandler or self.entry.rule.secret or self.entry.rule.investigates:
+            return
+        words, view = self.order.words.text, self.view
+        if self.entry.attribute == Attribute.MILITARY and self.regions:
+            yield from map(units_text, self.order.troops)
+            yield from (region_name(row) for row in self.regions if self.action.id == OTHER and self._is_at_stake(row))
+        if step := self.action.step:
+            yield f"{step[0]}/{step[1]}"
+        works = (row for row in view.known.rows_of(PROJECTS, self.player) if row.number("done") != row.number("needed"))
+        yield from (row.key[1] for row in works if bare_name(row.key[1]) in words.casefold())
+        if self.entry.attribute == Attribute.CURIOSITY or self.action.id == ActionId.ALLIANCE:
+            if self.named_realms or len(self.named_goods) > 1:
+                yield from self.named_goods
+            if self.named_realms:
+                yield from self.named_technologies
+
+    def _is_at_stake(self, region: Row) -> bool:
+        """Returns whether a region is another's, or is named in another realm's order to its troops."""
+        others = (each for each in self.state.handlers(NorbayneHandler) if each.player != self.player)
+        marches = (each for each in others if isinstance(each.order, Deployment))
+        return not self.view.owns(region) or any(row.key == region.key for each in marches for row in each.regions)
+
+    @property
+    def named_goods(self) -> list[str]:
+        """The resources that its line names, whoever has them."""
+        rows = rows_as_named(self.order.words.text, self.view.known.rows(RESOURCES))
+        return list(dict.fromkeys(row.key[1] for row in rows))
+
+    @property
+    def named_technologies(self) -> list[str]:
+        """The technologies that its line names and the realm lacks."""
+        return [name for name in self.view.foreign_technologies if name.casefold() in self.order.words.text.casefold()]
+
+    @property
+    def named_realms(self) -> list[str]:
+        """The other players whose realms its line may name."""
+        return self.state.names.all_players(self.order.words.text, but=self.player)
+
+    def other_own_regions(self) -> Iterator[str]:
+        """Yields the realm's regions that its line aims at besides `home`."""
+        aims = (row for site, row in self.view.regions_at(self.order.sites) if not (site.is_origin or site.is_passed))
+        others = (row for row in aims if row != self.home and self.view.owns(row))
+        # A realm often has the name of one of its regions.
+        return (name for name in map(region_name, others) if name not in self.realm_name)
+
+    def check_all_is_used(self) -> None:
+        """Asks the GM to confirm an order that is worked out from only a part of its line."""
+        is_asked = self.action.is_unsure or any(finding.effect in UNDECIDED for finding in self.findings)
+        if is_asked or self.action.by_gm or self.is_single_post or not self.view.has_map:
+            return
+        if parts := [f"“{part}”" for part in dict.fromkeys(self.left_out())]:
+            message = f"Read as {self.as_read}, which makes no use of {listed(parts)}."
+            self.add_finding("reading-guessed", "warning", message)
+
+    @property
+    def as_read(self) -> str:
+        """What the order is taken for, in a few words."""
+        where = self.details.get("where")
+        return f"{self.entry.rule.name} in {where}" if where else self.entry.rule.name
 
     def set_place(self, region: Row | None) -> None:
         """Sets the {where} of the closer's sentence."""

@@ -26,8 +26,8 @@ class Site:
     """What may be a region. Only the ledger can tell a region's name from a person's.
 
     `at` and `end` place it in its line, so that troops can be paired with it. Troops come from one that `is_origin`,
-    and a number in brackets may follow one that `has_aside`. Any word may be part of a name in lower case, above all
-    one that `is_introduced` by "in", "attack" or the like.
+    and only go by one that `is_passed`. A number in brackets may follow one that `has_aside`. Any word may be part of a
+    name in lower case, above all one that `is_introduced` by "in", "attack" or the like.
     """
 
     at: int
@@ -37,15 +37,23 @@ class Site:
     is_origin: bool = False
     has_aside: bool = False
     is_introduced: bool = False
+    is_passed: bool = False
 
 
 @dataclass(frozen=True)
 class Troops:
-    """A count of soldiers of one of the `ARMS`. `at` places it in its line."""
+    """A count of soldiers of one of the `ARMS`. `at` places it in its line.
+
+    One that `is_added` comes on top of the count before it. Troops that are `local` stand where they are to fight, and
+    those that `stay` are kept back.
+    """
 
     at: int
     soldiers: int
     arm: str | None
+    is_added: bool = False
+    local: bool = False
+    stay: bool = False
 
     @property
     def units(self) -> int:
@@ -57,9 +65,13 @@ class Act(Order):
     """Any action. It `repeats_special` if it owns to a second use, and `saves` may name a resource to stockpile.
 
     `gift` is its wording if it gives something away. One of no known kind `may_be_battle` if troops fight in it.
+    `words` are all its words, `troops` its counts of the realm's own, and `spare_figures` numbers of no known meaning.
     """
 
+    words: Mention = NO_MENTION
     sites: tuple[Site, ...] = ()
+    troops: tuple[Troops, ...] = ()
+    spare_figures: tuple[int, ...] = ()
     rolled_attribute: str | None = None
     uses_agents: bool = False
     repeats_special: bool = False
@@ -71,13 +83,12 @@ class Act(Order):
 
 @dataclass(frozen=True, kw_only=True)
 class Deployment(Act):
-    """An order to attack, defend or move. `troops` are the realm's own, and `targets` the names that it attacks.
+    """An order to attack, defend or move. `targets` are the names that it attacks.
 
     `region_kinds` are those that it gives a region. `terrains` are all that it names, and `battlefield` those before
     its roll. `army_bonuses` are its posted bonuses for what the rules work out themselves.
     """
 
-    troops: tuple[Troops, ...]
     targets: tuple[Site, ...]
     sends_all: bool
     attacks: bool
@@ -122,6 +133,7 @@ class Maneuvering(Contest):
 class Taking(Contest):
     technologies: Mention
     takes_several: bool
+    claims_consent: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,9 +214,13 @@ class ResourceWork(Act):
 
 @dataclass(frozen=True, kw_only=True)
 class Export(Act):
-    """A trade of the `offer` to the `realms`. `buyers` are the names that it lists, players' or not."""
+    """A trade of the `offer` to the `realms`. `buyers` are the names that it lists, players' or not.
+
+    `price` is what it gets in return.
+    """
 
     offer: Mention
+    price: Mention
     realms: Mention
     buyers: tuple[str, ...]
     buyer_count: int
@@ -257,10 +273,12 @@ class BattleAccount:
 class Remarks(Order):
     """What a post says outside its orders and its stated cells. Several posts' remarks add up, field by field.
 
+    `asides` are the lines that refuse nothing, and may give leave for something.
     `detached` has the sites of each line that sets regions apart. `absent_ruler_bonuses` is the Military that is added
     to rolls of battles without the ruler, and `decays` are units before, with the units or soldiers that are left.
     """
 
+    asides: tuple[Mention, ...] = ()
     has_vassals: bool = False
     has_other_regions: bool = False
     region_kinds: tuple[str, ...] = ()

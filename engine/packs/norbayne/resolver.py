@@ -61,6 +61,7 @@ class Resolver(RoundResolver):
             resources.check_stockpile(handler)
             if not handler.is_barred:
                 handler.check()
+                handler.check_all_is_used()
 
     def apply_results(self) -> None:
         handlers, marches = self.state.handlers(NorbayneHandler), self.state.handlers(deployments.Deploy)

@@ -120,9 +120,20 @@ def test_a_place_is_never_taken_for_the_name_of_a_new_thing(line, name):
     assert POSTS.read(line).actions[0].order.name == name
 
 
-def test_a_project_is_named_after_its_comma():
-    (action,) = POSTS.read("[Magic] Lay the first stone of a Great Project, the Moon Gate (1/5)").actions
-    assert action.order.title == "Moon Gate"
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        ("Lay the first stone of a Great Project, the Moon Gate (1/5)", "Moon Gate"),
+        ("build a rune circle, project 1/2", "rune circle"),
+        ("We begin project of the Lighthouse (1/3).", "Lighthouse"),
+        ("The queen orders work to start on a Hall of Envoys, 1/3", "Hall of Envoys"),
+        ("Begin the Great Wall of Thorns (Great Project 1/5)", "Great Wall of Thorns"),
+        ("start a 3-round project to drain the fens", "drain the fens"),
+    ],
+)
+def test_a_project_is_named_without_the_sentence_around_it(line, title):
+    (action,) = POSTS.read(f"[Magic] {line}").actions
+    assert action.order.title == title
 
 
 @pytest.mark.parametrize(
@@ -130,6 +141,7 @@ def test_a_project_is_named_after_its_comma():
     [
         ("[Military] Attack Ashby with 7 land units (5 from Elmstead, 2 from Oakham)", None),
         ("[Military] Defend Ashby with 4 land units (the 1 there plus 3 from Oakham)", None),
+        ("[Military] recruit 100 griffon riders (aerial) in Ashby", None),
         ("[Military] Attack 12 from Oakham with 3 land units", "12"),
     ],
 )

@@ -14,7 +14,7 @@ from engine.packs.norbayne.lookups.regions import are_adjacent, kind_of, region_
 from engine.packs.norbayne.lookups.warfare import half_score, terrains_in
 from engine.packs.norbayne.orders import ARMS, Troops
 
-_ALL_UNITS, _UNKNOWN_MILITIA_BONUS = 999, 99
+_ALL_UNITS, _UNKNOWN_MILITIA_BONUS = Troops(0, 99_900, None), 99
 
 
 class Deploy(TroopHandler):
@@ -49,8 +49,11 @@ class Deploy(TroopHandler):
 
     def _draw_units(self, front: Front, sources: list[Row], counts: Sequence[Troops]) -> None:
         """Adds to `front.draws` units that no other order has taken: as many as are counted, or else all."""
-        for arm, wanted in [(troops.arm, troops.units) for troops in counts] or [(None, _ALL_UNITS)]:
-            for row, kind in ((row, kind) for kind in ([arm] if arm else ARMS) for row in sources):
+        for troops in counts or [_ALL_UNITS]:
+            named = [front.region] if troops.local and front.region and front.is_home else []
+            rows = [*named, *(row for row in front.starts.get(troops, ()) if row in sources), *sources]
+            wanted = troops.units
+            for row, kind in ((row, kind) for kind in ([troops.arm] if troops.arm else ARMS) for row in rows):
                 if (taken := min(wanted, (row.number(kind) or 0) - self.view.units_sent[row.name, kind])) > 0:
                     self.view.units_sent[row.name, kind] += taken
                     front.draws.append((row, kind, taken))

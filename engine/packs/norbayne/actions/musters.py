@@ -1,15 +1,18 @@
 """The actions that raise troops, militia and agents, and the Winning Tactic."""
 
+from collections.abc import Iterator
+
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
 from engine.ledger.name_lookup import rows_as_named
 from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
-from engine.packs.norbayne.actions.projects import PROJECTS, ProjectStep
+from engine.packs.norbayne.actions.projects import ProjectStep
 from engine.packs.norbayne.actions.technologies import TECHNOLOGIES
 from engine.packs.norbayne.actions.troop_orders import TroopHandler
-from engine.packs.norbayne.handler import NorbayneHandler
+from engine.packs.norbayne.handler import NorbayneHandler, units_text
 from engine.packs.norbayne.ids import ActionId, BonusId
+from engine.packs.norbayne.lookups.realm_view import PROJECTS
 from engine.packs.norbayne.lookups.regions import region_name, units_in
 from engine.packs.norbayne.orders import Agents, Levy, MilitiaLevy, Tactic
 
@@ -31,11 +34,25 @@ class RaiseUnit(NorbayneHandler):
         if order.arm is None and not (order.is_another and any(other.order.arm for other in self.earlier(RaiseUnit))):
             message = "The line must say whether these are land, naval or aerial troops."
             self.violation(message, sure=False, code="order-unclear")
+        self._take_own_region()
         self._check_region()
         if order.arm == "naval":
             self._check_wood()
         elif order.arm == "aerial":
             self._check_flight()
+
+    def _take_own_region(self) -> None:
+        """Gives each action of a line like "Raise a unit in Ash and in Birch x2" its own region."""
+        twins = [entry for entry in self.turn.entries if entry.action.own_text == self.action.own_text]
+        own = [row for row in self.regions if self.view.owns(row)]
+        if len(own) == len(twins) > 1:
+            self.home = own[self.entry.place_among(twins)]
+
+    def left_out(self) -> Iterator[str]:
+        if sum(entry.action.own_text == self.action.own_text for entry in self.turn.entries) == 1:
+            yield from self.other_own_regions()
+            yield from (units_text(troops) for troops in self.order.troops[1:] if troops.is_added)
+            yield from (str(figure) for figure in self.order.spare_figures if figure != self.order.soldiers)
 
     def _check_region(self) -> None:
         says_where = self.home or self.order.names_place or self.order.points_to_place

@@ -1,5 +1,6 @@
 """The action of working on a project: which one a line means, and its one step a round."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from engine.findings import Verdict
@@ -8,9 +9,10 @@ from engine.ledger.name_lookup import stems_of_name
 from engine.ledger.stated_facts import is_from_gm
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
+from engine.packs.norbayne.lookups.realm_view import PROJECTS
 from engine.packs.norbayne.orders import ProjectWork
 
-PROJECTS = "projects"
+_LONGEST = 99
 _COMMON_WORDS = (
     "great project work continue begin start finish complete build construct construction step part stage phase action "
     "round more further another again second same the a an of on our with and to in for at this it up keep push"
@@ -39,7 +41,22 @@ class ProjectStep(NorbayneHandler):
             row for row in own if _are_alike(row.key[1], self.order.title) and self._may_take(row.number("needed"))
         ]
         exact = (row for row in alike if _keywords(row.key[1]) == _keywords(self.order.title))
-        return next(exact, None) or next(iter(alike), None) or self.opening.row(PROJECTS, self.player, self.order.title)
+        known = next(exact, None) or next(iter(alike), None) or self._continued(own)
+        return known or self.opening.row(PROJECTS, self.player, self.order.title)
+
+    def _continued(self, own: Sequence[Row]) -> Row | None:
+        """Returns the unfinished project that a line with another title goes on with. The GM may be asked."""
+        step, said = self.action.step, _keywords(self.order.words.text)
+        if self.is_single_post or self.order.begins or (step and step[0] == 1):
+            return None
+        under_way = [row for row in own if (row.number("done") or 0) < (row.number("needed") or _LONGEST)]
+        fitting = [row for row in under_way if self._may_take(row.number("needed"))]
+        named = [row for row in fitting if said >= _keywords(row.key[1]) != frozenset()]
+        due = [row for row in fitting if not step or row.number("done") == step[0] - 1]
+        if len(sure := named or ([] if _keywords(self.order.title) else due)) == 1:
+            return sure[0]
+        rows = {row.key[1]: row for row in due if step or not said.isdisjoint(_keywords(row.key[1]))}
+        return self.names.choose(self.order.title or self.action.wording, rows, "another project") if rows else None
 
     def _may_take(self, steps: int | None) -> bool:
         return not (steps and self.action.step) or steps == self.action.step[1]
@@ -56,7 +73,8 @@ class ProjectStep(NorbayneHandler):
         counted, step = self.row.number("done"), self.action.step
         if step and (counted is None or (counted == step[0] and not self.opening.has(self.row))):
             return step[0] - 1
-        return counted if counted is not None else 0 if self.order.begins else None
+        is_new = self.order.begins or (PROJECTS in self.opening.kept and not self.opening.has(self.row))
+        return counted if counted is not None else 0 if is_new else None
 
     def _is_same_project(self, other: "ProjectStep") -> bool:
         ours, theirs = self.action.step, other.action.step
@@ -77,6 +95,8 @@ class ProjectStep(NorbayneHandler):
         return unnamed or by_name or _are_alike(self.order.title, other.order.title)
 
     def check(self) -> None:
+        if not self.row.key[1] and self.view.has_map and not (self.awaits_name or self.earlier(ProjectStep)):
+            self.leave_to_gm("The project's name is not clear. Correct the reading, with it in quotation marks.")
         if same := next(filter(self._is_same_project, self.earlier(ProjectStep)), None):
             message = f"A project takes one action a round, and this is a second (see action {same.entry.number})."
             self.add_finding("over-limit", "error", message, Verdict.INVALID)
@@ -98,7 +118,7 @@ class ProjectStep(NorbayneHandler):
             self.warn(f"The project takes {steps} rounds, and this is only step {step}.")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.done is None or not self.row.key[1]:
+        if self.done is None or not self.row.key[1] or self.awaits_name:
             return
         writer.set_known(self.row, done=self.done + 1, needed=self.length)
         if self.length:

@@ -9,7 +9,7 @@ from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import ActionId
 from engine.packs.norbayne.lookups.realm_view import LEAST_GRADES, RESOURCES, RealmView
-from engine.packs.norbayne.lookups.regions import kind_of, region_name
+from engine.packs.norbayne.lookups.regions import kind_of, region_name, regions_of
 from engine.packs.norbayne.orders import WHOLE_REALM, Export, ResourceWork
 from engine.rules.table_schema import REGIONS
 from grammar.inflection import listed
@@ -90,7 +90,8 @@ class NewResource(NorbayneHandler):
     def name(self) -> str | None:
         if self.improved:
             return self.improved.key[1]
-        if self.order.name is not None:
+        is_place = any(region_name(row) in (self.order.name or "") for row in self.regions)
+        if self.order.name is not None and not (is_place and self.order.name[0].islower()):
             return self.order.name or None
         others = self.view.other_names(self.order.sites)
         return others[0] if len(others) == 1 else None
@@ -106,6 +107,12 @@ class NewResource(NorbayneHandler):
             message = "One special brings a resource in as Good; only a Good one can become Great."
             self.violation(message, sure=False, code="over-limit")
         self._check_room()
+
+    def left_out(self) -> Iterator[str]:
+        yield from self.other_own_regions()
+        if self.improved:
+            named = rows_as_named(self.order.resource.text, self.view.resources)
+            yield from (row.key[1] for row in named if row.key[1] != self.name)
 
     def check_entry(self) -> None:
         """Checks that the resource can have its row: it has a name, and one that is new is not there already."""
@@ -154,18 +161,57 @@ class Trade(NorbayneHandler):
     @cached_property
     def sold(self) -> Row | None:
         """The own resource that the line offers."""
-        rows = rows_as_named(self.order.offer.text, self.view.resources)
+        rows = rows_as_named(self.order.offer.text, self.view.resources) or self._own_named() or self._asked_for()
         return max(rows, key=lambda row: (row.key[1] == rows[0].key[1], -count_partners(row)), default=None)
+
+    def _own_named(self) -> list[Row]:
+        """Returns the own resources anywhere in the line, but for any that the partner has too."""
+        theirs = {row.key[1] for player in self._players for row in self._goods_of(player)}
+        return [row for row in rows_as_named(self.order.words.text, self.view.resources) if row.key[1] not in theirs]
+
+    def _asked_for(self) -> list[Row]:
+        """Returns the own resources that the partner's trade asks for, as "Accept Ash's offer" names none."""
+        offers = (each for player in self._players for each in self.state.handlers(Trade, player))
+        prices = " ".join(each.order.price.text for each in offers if self.player in each._players)
+        return rows_as_named(prices, self.view.resources)
+
+    def _goods_of(self, player: str) -> list[Row]:
+        return [row for region in regions_of(self.opening, player) for row in self.view.resources_of(region)]
+
+    @cached_property
+    def _players(self) -> list[str]:
+        """The players that it trades with, named by realm or by ruler, or else by one of their regions."""
+        owners = {row.text("owner") for row in self.regions} & set(self.state.turns) - {self.player}
+        return self.names.players(self.order.realms) or sorted(map(str, owners))
+
+    @property
+    def as_read(self) -> str:
+        if not (self.sold and self._players):
+            return "a trade that changes no table"
+        partners = listed(map(self.opening.realm_name, self._players))
+        return f"{'the end of ' * self.order.ends}a trade of {self.sold.key[1]} to {partners}"
+
+    def left_out(self) -> Iterator[str]:
+        yield from self.named_technologies
+        if self.sold and self._players:
+            yield from (row.key[1] for row in self._own_named() if row.key[1] != self.sold.key[1])
+        elif self.sold:
+            yield self.sold.key[1]
+        elif RESOURCES in self.opening.kept:
+            yield from self.named_goods
+            yield from map(self.opening.realm_name, self._players)
 
     @cached_property
     def buyers(self) -> list[str]:
         """The partners that it adds, with made-up names if the line gives none."""
-        named = self.names.players(self.order.realms) or self.order.buyers
+        named = self._players or self.order.buyers
         old = self.sold.items("partners") if self.sold else []
         new = [name for name in named if not any(name in known or known in name for known in old)]
         return new if named else [f"partner {self.entry.number}.{n}" for n in range(self.order.buyer_count)]
 
     def check(self) -> None:
+        if self.order.ends and len(self._players) > 1 and not self.action.by_gm:
+            self.leave_to_gm(f"This is read as {self.as_read}. If one takes the other's place, correct the reading.")
         if self.sold is None or self.order.ends:
             self.unchecked.append("whether a stack is free")
             return
@@ -175,7 +221,9 @@ class Trade(NorbayneHandler):
             self.violation(f"That would make {excess}.", code="over-cap")
 
     def on_success(self, writer: LedgerWriter) -> None:
-        players = self.names.players(self.order.realms)
+        players = self._players
+        for player in () if self.order.ends else players:
+            self._take_price(player, writer)
         if not (self.sold and self.opening.has(self.sold) and players):
             return
         for player in players:
@@ -183,3 +231,17 @@ class Trade(NorbayneHandler):
         if self.won and self.action.id == ActionId.TRADE:
             self.sentence_key = "ends" if self.order.ends else "exports"
             self.details |= {"thing": self.sold.key[1], "other": listed(map(self.opening.realm_name, players))}
+
+    def _take_price(self, player: str, writer: LedgerWriter) -> None:
+        """Writes what comes in return if the GM says that it does, where the partner has posted no trade of its own."""
+        is_answered = any(self.player in other._players for other in self.state.handlers(Trade, player))
+        if is_answered or not self.won or self.entry.is_hidden:
+            return
+        for row in rows_as_named(self.order.price.text, self._goods_of(player))[:1]:
+            if self.player in row.items("partners") or partner_excess(self.view, row, count_partners(row) + 1):
+                return
+            other, name = self.opening.realm_name(player), row.key[1]
+            text = f"{self.realm_name} trades for the {name} of {other}, which has posted no such trade. Is it sent?"
+            if self.state.gm_requests.confirm(("price", *self.key, player), text):
+                writer.add_item(row, "partners", self.player)
+                self.state.add_news("export", realm=other, thing=name, other=self.realm_name)

@@ -1,6 +1,6 @@
 """The actions for stability, titles, new regions, vassals and coups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from engine.findings import Verdict
 from engine.ledger.ledger import Row
@@ -53,8 +53,15 @@ class StabilizeRegion(NorbayneHandler):
             done = sum(other.action.own_text == self.action.own_text for other in self.earlier(StabilizeRegion))
             self.home = self.regions[done % len(self.regions)]
         self.set_place(self.home)
+        if not self.home and self.view.has_map and not self.is_single_post:
+            self.violation("The line does not say in which region.", sure=False, code="order-unclear")
         if self.home:
             self.require_own(self.home)
+
+    def left_out(self) -> Iterator[str]:
+        homes = [region_name(each.home) for each in self.state.handlers(StabilizeRegion, self.player) if each.home]
+        is_shared = sum(entry.action.own_text == self.action.own_text for entry in self.turn.entries) > 1
+        return (name for name in self.other_own_regions() if name not in homes and not is_shared)
 
     def on_success(self, writer: LedgerWriter) -> None:
         if is_lost := self.is_overrun(self.home):

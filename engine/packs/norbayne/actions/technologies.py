@@ -1,5 +1,6 @@
 """The actions that invent and take technologies, and the opposed roll."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from engine.findings import Verdict
@@ -100,6 +101,9 @@ class TakeTechnology(OpposedAction):
             self.require_fact(theirs, f"{self.opening.realm_name(other.name)} has {name}", "it does not")
             self.require_fact(negated(ours), "the realm lacks it", "it has it", sure=False)
 
+    def left_out(self) -> Iterator[str]:
+        return iter(() if self.wanted else self.named_goods)
+
     def _is_given_by(self, player: str) -> bool:
         """Returns whether a player gives the technology to this realm, in a non-action or with an action."""
         gifts = self.state.orders.get(player, ())
@@ -108,13 +112,27 @@ class TakeTechnology(OpposedAction):
         lines += [each.order.gift.text for each in givers if self.player in each.names.players(each.order.gift)]
         return any(all(name.casefold() in line.casefold() for name in self.wanted) for line in lines)
 
+    def _consents(self, player: str) -> bool | None:
+        """Asks the GM whether a realm gives leave, if one of its lines or the taker's own hints at that."""
+        asides = self.state.views[player].remarks.asides if player in self.state.views else ()
+        about = (each.text for each in asides if any(name.casefold() in each.text.casefold() for name in self.wanted))
+        said = next((line for line in about if self.player in self.state.names.all_players(line)), None)
+        if not (self.wanted and (said or self.order.claims_consent)):
+            return False
+        other = self.opening.realm_name(player)
+        hint = f"It writes “{said}”" if said else f"Only {self.realm_name} says so."
+        text = f"Does {other} let {self.realm_name} have {self.wanted[0]}? {hint}"
+        return self.state.gm_requests.confirm(("consent", *self.key), text)
+
     def contest(self) -> None:
         self.details["aim"] = next(iter(self.wanted), "")
         if self.is_single_post:
             return
         if self.other_player is None:
             self.leave_to_gm("The line names no player's realm, so the GM must say whether the technology is had.")
-        elif self._is_given_by(self.other_player):
+        elif (consents := self._is_given_by(self.other_player) or self._consents(self.other_player)) is None:
+            self.wait("the GM's answer on the other realm's consent")
+        elif consents:
             self.decide(Verdict.SUCCESS)
         else:
             what = f"{self.realm_name} seeks {next(iter(self.wanted), 'a technology')}"

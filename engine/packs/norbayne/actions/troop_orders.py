@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from engine.findings import Verdict
-from engine.fronts import ATTACKS
+from engine.fronts import ATTACKS, NOT_KNOWN
 from engine.gm_requests import dice_range
 from engine.ledger.ledger import Row
-from engine.packs.norbayne.handler import NorbayneHandler
+from engine.packs.norbayne.handler import NorbayneHandler, units_text
 from engine.packs.norbayne.ids import ActionId
-from engine.packs.norbayne.orders import UNIT_SIZE, Deployment, Site, Troops
+from engine.packs.norbayne.lookups.regions import region_name, units_in
+from engine.packs.norbayne.orders import UNIT_SIZE, Deployment, Given, Site, Troops
 from engine.rules.table_schema import REGIONS
 
 
@@ -18,6 +20,7 @@ from engine.rules.table_schema import REGIONS
 class Front:
     """The troops that an order sends to one region.
 
+    `starts` has the origins that the line gives for each count of troops.
     The order's check fills in `draws`, the units taken as (region, arm, count), and `units`, which is None if unknown.
     """
 
@@ -25,8 +28,29 @@ class Front:
     region: Row | None = None
     origins: list[Row] = field(default_factory=list)
     troops: list[Troops] = field(default_factory=list)
+    starts: dict[Troops, list[Row]] = field(default_factory=dict)
     draws: list[tuple[Row, str, int]] = field(default_factory=list)
     units: int | None = None
+
+    def add_origin(self, region: Row) -> None:
+        """Notes that the latest troops come from a region. Nobody draws on another's."""
+        if self.troops:
+            self.starts.setdefault(self.troops[-1], []).append(region)
+        if self.handler.view.owns(region) is not False:
+            self.origins.append(region)
+
+    def distinct_troops(self) -> Iterator[Troops]:
+        """Yields the troops that surely add up: none that are another's, kept back, or perhaps counted already."""
+        owns, arms = self.handler.view.owns, set[str | None]()
+        for index, troops in enumerate(self.troops):
+            starts, before = self.starts.get(troops, ()), self.troops[index - 1]
+            is_foreign = bool(arms and starts) and all(owns(row) is False for row in starts)
+            is_apart = bool(starts or troops.local) and (before in self.starts or before.local)
+            is_new = not arms or troops.is_added or is_apart or bool(troops.arm and arms.isdisjoint((troops.arm, None)))
+            is_kept = troops.stay and bool(arms or not self.is_home)
+            if is_new and not (is_foreign or is_kept or (troops.local and arms and not self.is_home)):
+                arms.add(troops.arm)
+                yield troops
 
     @cached_property
     def corrections(self) -> dict[str, str]:
@@ -45,7 +69,8 @@ class Front:
         action, order = self.handler.action.id, self.handler.order
         if self.region is None or self.handler.view.owns(self.region) is None:
             return action == ActionId.ATTACK or order.attacks
-        defends = action == ActionId.DEFEND or (action == ActionId.MOVE and order.defends)
+        helps_owner = order.assists and set(self.handler.named_realms) == {self.region.text("owner")}
+        defends = action == ActionId.DEFEND or (action == ActionId.MOVE and (order.defends or helps_owner))
         return not self.is_home and (order.attacks or not defends)
 
     @property
@@ -59,29 +84,79 @@ class TroopHandler(NorbayneHandler):
     order: Deployment
 
     @cached_property
-    def fronts(self) -> list[Front]:
-        """At least one. "3 units to 12, 2 to 14" and "12 with 3 units, 14 with 2" pair up by which comes first."""
-        regions, troops = dict(self._regions()), self.order.troops
-        items: list[Troops | Site] = [*troops, *regions]
+    def _places(self) -> dict[Site, Row]:
+        """The regions that troops leave or go to. One that they pass counts only if they go to no other."""
+        regions = dict(self._regions())
+        has_aim = any(not (site.is_origin or site.is_passed) for site in regions)
+        return {site: row for site, row in regions.items() if not (site.is_passed and has_aim)}
+
+    def _paired(self) -> list[Front]:
+        """Returns troops and regions in pairs. "3 units to 12, 2 to 14" or "12 with 3 units" goes by which is first."""
+        items: list[Troops | Site] = [*self.order.troops, *self._places]
         fronts, troops_first = [Front(self)], None
         for item in sorted(items, key=lambda item: item.at):
             if isinstance(item, Site) and item.is_origin:
-                fronts[-1].origins.append(regions[item])
+                fronts[-1].add_origin(self._places[item])
                 continue
             troops_first = isinstance(item, Troops) if troops_first is None else troops_first
             if isinstance(item, Troops):
-                if troops_first and fronts[-1].region:
+                is_next = item.stay if not troops_first else not item.local
+                if is_next and fronts[-1].region and fronts[-1].troops:
                     fronts.append(Front(self))
                 fronts[-1].troops.append(item)
-            elif not any(front.region == regions[item] for front in fronts):
+            elif not any(front.region == self._places[item] for front in fronts):
                 if fronts[-1].region:
                     fronts.append(Front(self))
-                fronts[-1].region = regions[item]
-        fronts = [front for front in fronts if front.region and (front.troops or not troops)] or fronts[:1]
+                fronts[-1].region = self._places[item]
+        return fronts
+
+    @cached_property
+    def fronts(self) -> list[Front]:
+        """At least one."""
+        fronts, is_counted = self._paired(), any(not troops.stay for troops in self.order.troops)
+        for before, front in pairwise(fronts):
+            # As in "Send 2 units to 12 from Ash, and 1 more from Birch".
+            if not front.region and all(troops in front.starts and not troops.stay for troops in front.troops):
+                before.troops, before.origins = before.troops + front.troops, before.origins + front.origins
+                before.starts |= front.starts
+        for front in fronts:
+            front.troops = list(front.distinct_troops())
+        fronts = [front for front in fronts if front.region and (front.troops or not is_counted)] or fronts[:1]
         for front in (front for front in fronts if "units" in front.corrections):
             arm = front.arms.pop() if len(front.arms) == 1 else None
             front.troops = [Troops(0, int(front.corrections["units"]) * UNIT_SIZE, arm)]
         return fronts
+
+    def left_out(self) -> Iterator[str]:
+        if any(front.corrections for front in self.fronts):
+            return
+        sent = [troops for front in self.fronts if front.region for troops in front.troops]
+        unsent = (troops for troops in self.order.troops if troops not in sent and not (troops.stay and sent))
+        # A line may also give the sum of its counts, and the size of the garrison that is joined.
+        sums = {front.units for front in self.fronts if len(front.troops) > 1 or self.order.joins_garrison}
+        sums |= {units_in(front.region) for front in self.fronts if front.region and self.order.joins_garrison}
+        yield from (units_text(troops) for troops in unsent if troops.units not in sums or troops.is_added)
+        yield from (str(figure) for figure in self.order.spare_figures if figure not in sums)
+        used = [row for front in self.fronts for row in (front.region, *front.origins)]
+        attacks = any(front.attacks for front in self.fronts)
+        for site, row in self._places.items():
+            # An enemy's attack may be said to come from its region, and a realm may have a region's name.
+            is_enemys = not self.view.owns(row) and ((site.is_origin and not attacks) or self._names_realm(row))
+            is_everyday_word = site.given is Given.AS_WORD and not site.is_introduced
+            if row not in used and not (is_enemys or is_everyday_word):
+                yield region_name(row)
+        if attacks and self.action.id == ActionId.MOVE and self.order.assists and not self.order.attacks:
+            yield "help"
+
+    def _names_realm(self, region: Row) -> bool:
+        return region_name(region) in self.opening.realm_name(region.text("owner") or "")
+
+    @property
+    def as_read(self) -> str:
+        sizes = {region_name(front.region): front.units for front in self.fronts if front.region}
+        armies = (f"{NOT_KNOWN if units is None else units} for {place}" for place, units in sizes.items())
+        name = "an attack" if any(front.attacks for front in self.fronts) else self.entry.rule.name
+        return f"{name} (units: {', '.join(armies) or 'none'})"
 
     def _regions(self) -> Iterator[tuple[Site, Row]]:
         """Yields the order's regions. In a post that is checked alone, what it attacks is one, listed or not."""

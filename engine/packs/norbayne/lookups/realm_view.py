@@ -19,7 +19,7 @@ from engine.rules.table_schema import REALMS, REGIONS, Column, Value
 from engine.turns.turn import Turn
 from grammar.reading import Stated
 
-RESOURCES = "resources"
+PROJECTS, RESOURCES = "projects", "resources"
 # The book calls a magical resource Poor, and any other Minor. The rules are the same for both.
 LEAST_GRADES = ("minor", "poor")
 _LONGEST_NAME = 4
@@ -149,7 +149,12 @@ class RealmView:
                 row = self._by_name.get(bare_name(name))
                 if not row or row.name == UNNAMED or not taken.isdisjoint(span):
                     continue
-                if length > 1 or run[0].is_introduced or not (found or terrains_in(name, self.pack)):
+                if (
+                    length > 1
+                    or run[0].is_introduced
+                    or run[0].is_passed
+                    or not (found or terrains_in(name, self.pack))
+                ):
                     taken.update(span)
                     yield replace(run[0], end=span.stop, name=name), row
 
@@ -184,6 +189,12 @@ class RealmView:
         """The names of its own resources and its imports."""
         bought = (row.key[1] for row in self.known.rows(RESOURCES) if self.player in row.items("partners"))
         return [*(row.key[1] for row in self.resources), *bought, *self.realm.items("imports")]
+
+    @property
+    def foreign_technologies(self) -> list[str]:
+        """The technologies that other realms have and this one lacks."""
+        names = {name for row in self.opening.rows(REALMS) for name in row.items("technologies")}
+        return sorted(names.difference(self.realm.items("technologies")))
 
     def is_kind_of(self, name: str, cue: str) -> bool:
         """Returns whether a name has a cue of the pack's `[orders]`, as "Oak" has `wood`."""

@@ -9,7 +9,7 @@ from engine.ledger.ledger import Row
 from engine.packs.norbayne.actions.maneuvers import Maneuver
 from engine.packs.norbayne.actions.technologies import TECHNOLOGIES
 from engine.packs.norbayne.actions.troop_orders import Front, TroopHandler
-from engine.packs.norbayne.ids import ActionId, Attribute
+from engine.packs.norbayne.ids import Attribute
 from engine.packs.norbayne.lookups.realm_view import RESOURCES
 from engine.packs.norbayne.lookups.regions import kind_of, region_name, regions_of, units_in
 from engine.packs.norbayne.lookups.warfare import half_score, terrains_in
@@ -142,7 +142,10 @@ class RegionBattle:
 
     def _garrison_left_out(self, fronts: Sequence[Front]) -> list[tuple[Row, str, int]]:
         """Returns the region's own units that have no order, if its owner only moves others into it."""
-        if any(not f.is_home or f.handler.action.id != ActionId.MOVE or "units" in f.corrections for f in fronts):
+        if any(
+            not f.is_home or "units" in f.corrections or any(row == self.region for row, _, _ in f.draws)
+            for f in fronts
+        ):
             return []
         sent = fronts[0].handler.view.units_sent
         free = {arm: (self.region.number(arm) or 0) - sent[self.region.name, arm] for arm in ARMS}

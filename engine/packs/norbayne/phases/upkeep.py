@@ -2,9 +2,9 @@
 
 from engine.findings import Finding
 from engine.ledger.ledger import Row
-from engine.packs.norbayne.actions.projects import PROJECTS
 from engine.packs.norbayne.ids import Attribute, TitleId
 from engine.packs.norbayne.lookups import regions
+from engine.packs.norbayne.lookups.realm_view import PROJECTS
 from engine.packs.norbayne.lookups.regions import region_name, regions_of
 from engine.packs.norbayne.lookups.warfare import units_lost_to_decay
 from engine.packs.norbayne.orders import ARMS

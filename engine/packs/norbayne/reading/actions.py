@@ -7,28 +7,29 @@ from typing import Any
 
 from engine.packs.norbayne import orders
 from engine.packs.norbayne.ids import ActionId
-from engine.packs.norbayne.orders import Act, Given, Site, Troops
+from engine.packs.norbayne.orders import UNIT_SIZE, Act, Given, Site
+from engine.packs.norbayne.reading.armies import own_troops, spare_figures
 from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line, parse_order
+from engine.packs.norbayne.reading.titles import project_title
 from grammar.lexer.span import joined
 from grammar.lexer.vocabulary import OTHER, Vocabulary
-from grammar.lexer.words import has_kind, has_word, lexicon
+from grammar.lexer.words import has_kind, lexicon
 from grammar.phrases.dice import find_rolls
 from grammar.phrases.order_terms import given_name
 from grammar.reading import NO_MENTION, Action, Mention
 
-_BEFORE_ENEMY_TROOPS = ("against", "their", "enemy", "vs", "versus", "including", "facing")
 _ARMY_BONUS = re.compile("(?i)unit|troop|mil|tactic|army|land|naval|aerial|half")
 _TWO = re.compile(r"(?i)\bboth\b|\b(?:two|2) tech|(?-i:[A-Z]\w+ (?:and|&) (?:[A-Z]\w+ ?)+)(?:tech\w* )?from")
-# These are cut from a project's line in turn, to leave its title.
-_AROUND_TITLE = (
-    re.compile(r"(?i)^[^:]*project[^:]*:|^\W*\d ?/ ?\d"),
-    re.compile(r"^.*\b(?i:(?:a|new) (?:great )?project(?:,|,? called|,? named)) (?=(?:the )?[A-Z])"),
-    re.compile(r"(?i)^(?:\W|(?:begin|start|continue|finish|complete|work|on|a|the|new|great|project)\b)+"),
-    re.compile(r"(?i)\W*(?:\(|\d|\b(?:step|part)\b).*"),
+_SIDES_OF_TRADE = re.compile(
+    r"(?i)\b(?:in (?:return|exchange|change)|for|paying|(?:they|we) (?:get|receive)|getting|receiving|(?:and|,) they)\b"
 )
+_RECEIVES = re.compile(r"(?i)\b(?:import|buy|purchas|receiv|get)(?:e|e?s|t?ing)?\b|\b(?:their|his|her) (?-i:[A-Z])")
+_SENDS = re.compile(r"(?i)\b(?:export|sell|send|give|ship|offer|swap|trade)s? (?:\w+ )?(?-i:[A-Z])|\b(?:our|my) ")
 _FARTHEST_JOINED = 8
 # The subject and the verb in "The Matron wakes the Seers" and "Miners find Tin".
 _BEFORE_OBJECT = re.compile(r"^.* (?!(?:of|the|and|from|on) )[a-z]+ (?:(?:the|an?|some) |(?=[A-Z]))")
+# What follows "Coral" in "Coral off the coast", or "Seers" in "Seers become a resource".
+_AFTER_NAME = re.compile(r"(?<=[a-z]) (?:off|beneath|under|along|near|among|becomes?|are|is) .*")
 _CLAUSE_OF_WORDS = re.compile(r"\S+ .*\b[a-z]+s (?!of )[a-z]")
 # "Healers" in "Introduce Healers as a magical resource".
 _NAMED_AS = re.compile(r"^\S.*? ((?:[A-Z][\w'’-]* (?:of (?:the )?)?)+)as (?:an?|our|the|new|agents)\b")
@@ -45,7 +46,10 @@ class _OrderReader:
         line = self.line = parse_order(action.own_text, action.more, vocabulary)
         has_troops = bool(line.troops) or line.has_cue("militia")
         self.common: dict[str, Any] = {
+            "words": Mention(line.text),
             "sites": (*line.sites, *line.single_words),
+            "troops": own_troops(line),
+            "spare_figures": spare_figures(line),
             "gift": Mention(self.wording) if line.has_cue("gift") else NO_MENTION,
             "may_be_battle": action.id == OTHER and has_troops and line.has_cue("attack", "defend"),
             "rolled_attribute": next((phrase.parts[-1][1].attribute for phrase in line.phrases_of("check")), None),
@@ -73,20 +77,11 @@ class _OrderReader:
         if name is None or _NOT_A_NAME.match(name):
             named = _NAMED_AS.match(self.wording)
             return named[1].strip() if named else name and ""
-        name = _BEFORE_OBJECT.sub("", name)
+        name = _BEFORE_OBJECT.sub("", _AFTER_NAME.sub("", name))
         return "" if _CLAUSE_OF_WORDS.match(name) else name
 
     def _bonuses(self) -> list[int]:
         return [] if self.line.has("DICE") else self.line.figures("bonus")
-
-    def _own_troops(self) -> Iterator[Troops]:
-        """Yields the troops that are not the enemy's, and not in the sum of a roll."""
-        words = self.line.words
-        end = self.line.first("DICE", "LOSE", default=len(words))
-        for troops in (troops for troops in self.line.troops if troops.at < end):
-            signs = (n for n in range(max(0, troops.at - 4), troops.at) if words[n].key in _BEFORE_ENEMY_TROOPS)
-            if all(has_word(words[n : troops.at], "with") for n in signs):
-                yield troops
 
     def _targets(self) -> Iterator[Site]:
         verb_ends = [hit.end for hit in self.line.hits if hit.meaning == "attack"]
@@ -105,9 +100,9 @@ class _OrderReader:
         counts_marchers = self.action.id == ActionId.MOVE or any(
             line.is_at(phrase.end, "FROM") for phrase in line.phrases_of("troops")[:1]
         )
+        counts_marchers &= not any(troops.local for troops in self.common["troops"])
         return orders.Deployment(
             **self.common,
-            troops=tuple(self._own_troops()),
             targets=tuple(self._targets()),
             sends_all=line.has_cue("all"),
             attacks=line.has_cue("attack"),
@@ -150,7 +145,12 @@ class _OrderReader:
 
     def taking(self) -> Act:
         takes_several = bool(_TWO.search(self.wording))
-        return orders.Taking(**self._contest(), technologies=Mention(self.wording), takes_several=takes_several)
+        return orders.Taking(
+            **self._contest(),
+            technologies=Mention(self.wording),
+            takes_several=takes_several,
+            claims_consent=self.line.has_cue("consent"),
+        )
 
     def invention(self) -> Act:
         name = self._given_name() or None
@@ -158,10 +158,12 @@ class _OrderReader:
 
     def levy(self) -> Act:
         line = self.line
+        counts = [troops.soldiers for troops in (*line.troops, *self.common["troops"])]
+        counts += [figure for figure in self.common["spare_figures"] if figure % UNIT_SIZE == 0]
         return orders.Levy(
             **self.common,
             arm=line.arm,
-            soldiers=line.troops[0].soldiers if line.troops else None,
+            soldiers=next(iter(counts), None),
             is_another=line.has_cue("another"),
             names_place=any(line.words[name.at - 1].key in ("in", "at", "from") for name in line.names if name.at),
             points_to_place=line.has_cue("capital", "there"),
@@ -198,13 +200,11 @@ class _OrderReader:
         )
 
     def project(self) -> Act:
-        line, steps, title = self.line, self.line.phrases_of("step"), self.wording
-        for pattern in _AROUND_TITLE:
-            title = pattern.sub("", title)
+        line, steps = self.line, self.line.phrases_of("step")
         between = line.words[steps[0].end : steps[1].start] if len(steps) > 1 else []
         return orders.ProjectWork(
             **self.common,
-            title=title,
+            title=project_title(self.wording),
             is_great=line.has_cue("great-project"),
             is_school=line.has_cue("school"),
             begins=line.has_cue("begins"),
@@ -229,9 +229,13 @@ class _OrderReader:
         )
 
     def export(self) -> Act:
+        offer, price = _SIDES_OF_TRADE.split(self.line.text + " for ", maxsplit=1)
+        if _RECEIVES.search(offer) and not _SENDS.search(offer):
+            offer, price = price, offer
         return orders.Export(
             **self.common,
-            offer=Mention(re.split(r"(?i)\bin (?:return|exchange) for\b", self.line.text)[0]),
+            offer=Mention(offer),
+            price=Mention(price),
             realms=Mention(self.wording),
             buyers=tuple(self.line.listed_after("to", "with")),
             buyer_count=self.line.figure("partners") or 1,

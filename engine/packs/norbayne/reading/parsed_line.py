@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -24,6 +25,7 @@ _NO_NAME = (
     *("ATTRIBUTE", "ROUND", "BELOW", "QUALITY", "LETTER", "SPELT", "ALL", "IN", "FROM", "VASSAL", "NONE", "ROLL"),
     "ORDINAL",
 )
+_PASSING = frozenset(("through", "thru", "via", "across", "past", "beyond", "crossing"))
 _OUTSIDE_BRACKETS = r"(?![^()]*\))"
 _CLAUSE = re.compile(rf"(?:;|(?<![Pp]op)(?<!St)[.!?](?= |$)){_OUTSIDE_BRACKETS}")
 _ITEM = re.compile(rf"(?:,(?!\d{{3}})|\band\b|&|\|){_OUTSIDE_BRACKETS}")
@@ -35,7 +37,7 @@ def split_row(text: str) -> list[str]:
     return [cell.strip() for cell in text.strip("| ").split("|")]
 
 
-def _arm(words: Words) -> str | None:
+def arm_in(words: Words) -> str | None:
     return next((arm for arm in reversed(ARMS) if has_kind(words, arm.upper())), None)
 
 
@@ -44,6 +46,11 @@ def _figure(phrase: Phrase) -> int:
     if not words:
         return int(bool(phrase.get("A")))
     return int(quantity(words[0]) * (1000 if phrase.get("THOUSAND") else 1))
+
+
+def soldiers_in(count: int) -> int:
+    """Returns the soldiers that a count of units or of soldiers stands for."""
+    return count if count > _MOST_UNITS else count * UNIT_SIZE
 
 
 def _is_proper(word: Word) -> bool:
@@ -99,7 +106,7 @@ class ParsedLine(WordSpan):
 
     @property
     def arm(self) -> str | None:
-        return next((troops.arm for troops in self.troops if troops.arm), None) or _arm(self.words)
+        return next((troops.arm for troops in self.troops if troops.arm), None) or arm_in(self.words)
 
     @property
     def terrains(self) -> tuple[str, ...]:
@@ -124,12 +131,11 @@ class ParsedLine(WordSpan):
     def troops(self) -> list[Troops]:
         found = []
         for phrase in self.phrases_of("troops"):
-            arm, count = _arm(phrase.words), _figure(phrase)
+            arm, count = arm_in(phrase.words), _figure(phrase)
             counted = phrase.get("TROOPS") or (arm and phrase.get("QUANTITY"))
             numbered = self.is_at(phrase.start - 1, "REGION")
             if counted and not phrase.get("MILITIA") and not (numbered and phrase.parts[0][0] == "QUANTITY"):
-                soldiers = count if count > _MOST_UNITS else count * UNIT_SIZE
-                found.append((phrase, Troops(phrase.start, soldiers, arm)))
+                found.append((phrase, Troops(phrase.start, soldiers_in(count), arm)))
         return list(self._without_repeats(found))
 
     def _without_repeats(self, found: Sequence[tuple[Phrase, Troops]]) -> Iterator[Troops]:
@@ -180,11 +186,19 @@ class ParsedLine(WordSpan):
         """Every word as a site, since a region's name need not have its capitals."""
         for at, word in enumerate(self.words):
             if word.text[0].isalpha():
-                is_introduced = self._is_introduced(at) or self.is_at(at - 1, "AND")
-                yield Site(at, at + 1, word.text, Given.AS_WORD, self.is_origin(at), is_introduced=is_introduced)
+                site = self._site(at, at + 1, word.text, Given.AS_WORD)
+                yield replace(site, is_introduced=self._is_introduced(at) or self.is_at(at - 1, "AND"))
 
     def _site(self, at: int, end: int, name: str, given: Given) -> Site:
-        return Site(at, end, name, given, self.is_origin(at), self.is_at(end, "OPEN"))
+        lead = self._lead(at)
+        is_foe = lead[-1:] == ["against"] and any(hit.meaning == "defend" and hit.end <= at for hit in self.hits)
+        is_passed = is_foe or not _PASSING.isdisjoint(lead[-1:]) or lead == ["way", "of"]
+        is_owner = name.endswith(("'s", "’s")) and self.is_at(end, "QUANTITY", "TROOPS", "LAND", "NAVAL")
+        fights = [hit for hit in self.hits if hit.meaning in ("attack", "defend")]
+        is_base = lead[-1:] in (["in"], ["at"]) and any(h.meaning == "attack" and h.start >= end for h in fights[:1])
+        is_left = self.is_at(end, "ARROW") and any(map(_is_proper, self.words[end + 1 : end + 2])) and not fights
+        is_origin = is_owner or is_base or is_left or (self.is_origin(at) and not is_passed)
+        return Site(at, end, name, given, is_origin, self.is_at(end, "OPEN"), is_passed=is_passed)
 
     def _is_introduced(self, index: int) -> bool:
         """Returns whether a bare number follows "in", "from" or the like, or a name and a bracket."""
@@ -194,11 +208,17 @@ class ParsedLine(WordSpan):
         preposition = before.key in ("in", "into", "to", "from", "on")
         return index > 0 and (bracketed or verb or preposition or before.is_a("HASH"))
 
-    def is_origin(self, index: int) -> bool:
-        """Returns whether the region at this word is one that troops come from."""
+    def _lead(self, index: int) -> list[str]:
+        """Returns the two words that lead up to a region, or to a list like "Ash and Birch" that it ends."""
         near = words_before(self.words, index, 8)
         before = [w for w in near if not w.is_a("REGION", "THE", "OUR", "HASH", "BELOW", "LABEL", "OPEN")]
-        return bool(before) and (before[-1].is_a("FROM") or [w.key for w in before[-2:]] == ["out", "of"])
+        is_listed = len(before) > 2 and before[-1].is_a("AND") and _is_proper(before[-2])
+        return [word.key for word in (before[:-2] if is_listed and _is_proper(self.words[index]) else before)[-2:]]
+
+    def is_origin(self, index: int) -> bool:
+        """Returns whether the region at this word is one that troops come from."""
+        lead = self._lead(index)
+        return lead[-1:] == ["from"] or lead == ["out", "of"]
 
     def listed_after(self, *keys: str) -> list[str]:
         """Returns the names after one of the words, as in "to Ash, the Duchy of Birch and Cole"."""

@@ -1,11 +1,12 @@
 """Reads a post as any list of tagged actions, then adds what it states of the realm."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from engine.packs.norbayne.ids import Attribute
+from engine.packs.norbayne.ids import ActionId, Attribute
+from engine.packs.norbayne.orders import UNIT_SIZE
 from engine.packs.norbayne.reading.actions import read_order
 from engine.packs.norbayne.reading.parsed_line import parse_line, parse_order
 from engine.packs.norbayne.reading.remarks import read_remarks
@@ -15,6 +16,7 @@ from grammar.lexer.vocabulary import OTHER, Vocabulary
 from grammar.lexer.words import lexicon
 from grammar.lines.heirs import heir_name
 from grammar.markup.body import Body
+from grammar.phrases.action_names import action_names
 from grammar.phrases.line_prefix import read_prefix
 from grammar.phrases.order_terms import clauses, read_terms
 from grammar.reading import Action, Mention, Reading, Role, SideOrder
@@ -23,6 +25,7 @@ from grammar.tagged.reader import read_lines
 # Here only the capital letters tell a technology from a rumour, and a march on a town from one on foot.
 _LEARNS = re.compile(r"(?i:learn(?:s|ing)?) (?:[A-Z][\w-]* ){1,4}from (?:the )?[A-Z]")
 _MARCHES_ON = re.compile(r"(?i:march(?:es|ing)?) (?:[\w ]{1,30} )?(?:on|upon|against) (?:[A-Z]|region \d)")
+_BUYS = ("buy", "purchase", "import")
 
 
 def _marked_special(action: Action, reading: Reading, vocabulary: Vocabulary) -> str | None:
@@ -46,6 +49,11 @@ def _tags_give_scores(reading: Reading, vocabulary: Vocabulary) -> bool:
     )
 
 
+def _settled_as(kind: str, action: Action) -> Action:
+    """Returns the action as another kind. A doubt on a clause stays, as it may be about the rest of its line."""
+    return replace(action, id=kind) if action.clause else replace(action, id=kind, guess=None, is_unsure=False)
+
+
 def _refined(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action:
     """Returns the action with the id, attribute or region that only this game's wording can tell."""
     line = parse_order(action.own_text, (), vocabulary)
@@ -55,16 +63,47 @@ def _refined(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action
         return replace(action, id=special, guess=None)
     if action.id == OTHER and action.attribute == Attribute.MILITARY and opening in ("raise", "train") and line.troops:
         return replace(action, id="recruit-unit", guess=None)
-    if action.id == OTHER and action.attribute == Attribute.CURIOSITY and _LEARNS.match(action.wording):
-        return replace(action, id="take-technology", guess=None)
+    may_learn = action.id in (OTHER, "take-technology") and action.attribute == Attribute.CURIOSITY
+    if may_learn and _LEARNS.match(action.wording):
+        return _settled_as("take-technology", action)
+    may_be_trade = action.id in (OTHER, ActionId.TRADE) or (action.id == "take-technology" and opening in _BUYS)
+    is_barter = line.has_cue("barter") and not line.has_cue("technology")
+    if may_be_trade and is_barter and action.attribute == Attribute.CURIOSITY:
+        return _settled_as("trade", action)
+    if action.id == "take-technology" and line.has_cue("gift") and not line.has("FROM"):
+        return _settled_as(OTHER, action)
+    if action.id == OTHER and action.attribute == Attribute.MILITARY and opening == "reinforce" and line.troops:
+        action = _settled_as("defend", action)
     if action.id == "move" and _MARCHES_ON.match(action.wording) and not line.has_cue("defend"):
         action = replace(action, id="attack")
     if action.id == "investigate" and action.attribute is None:
         return replace(action, attribute=Attribute.CURIOSITY.value)
     # Neither "100 riders" nor "the 2 in Ash" is a region.
     counts = [*map(str, line.figures("troops")), *(word.key for the, word in pairwise(line.words) if the.is_a("THE"))]
+    counts += [word.key for word in line.words if word.is_a("QUANTITY") and word.value and word.value % UNIT_SIZE == 0]
     is_count = action.region in counts and str(action.region).isdigit() and not line.places
     return replace(action, region=None) if is_count else action
+
+
+def _leads_up_to(action: Action, following: Action, vocabulary: Vocabulary) -> bool:
+    """Returns whether a clause with no tag and no action's name only opens the sentence of a tagged order."""
+    if not (action.clause and following.clause and action.place == following.place) or action.clause[-1] in ".!?":
+        return False
+    words, names = lexicon(vocabulary).words(action.clause), action_names(vocabulary)
+    is_named = read_prefix(words).tag or names.mentions(words) or names.hinted(words)
+    return not is_named and read_prefix(lexicon(vocabulary).words(following.clause)).tag == "trailing"
+
+
+def _whole_orders(actions: Sequence[Action], vocabulary: Vocabulary) -> list[Action]:
+    """Returns the actions, with "She signs the accord with Ash, sending Wine for Salt [Curiosity]" as one."""
+    found: list[Action] = []
+    for action in actions:
+        if found and _leads_up_to(lead := found[-1], action, vocabulary):
+            clause, wording = f"{lead.clause}, {action.clause}", f"{lead.wording}, {action.wording}"
+            found[-1] = replace(action, clause=clause, wording=wording)
+        else:
+            found.append(action)
+    return found
 
 
 def _increases(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int] | None:
@@ -98,8 +137,9 @@ def _scores(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int]:
 def _gifts(lines: Iterable[str], vocabulary: Vocabulary) -> tuple[SideOrder, ...]:
     """Returns the clauses that give something away, which are this game's only standing orders."""
     parts = ((line, clause) for line in lines for clause in clauses(line, vocabulary))
+    gifts = ((line, clause) for line, clause in parts if read_terms(clause, vocabulary).has("gift", "permits"))
     return tuple(
-        SideOrder(line, Mention(clause)) for line, clause in parts if read_terms(clause, vocabulary).has("gift")
+        SideOrder(line, Mention(clause)) for line, clause in gifts if not parse_line(clause, vocabulary).has("DENIES")
     )
 
 
@@ -121,7 +161,8 @@ def read_orders(reading: Reading, vocabulary: Vocabulary) -> Reading:
 
 def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
     reading = read_lines(body, vocabulary)
-    reading = replace(reading, actions=tuple(_refined(action, reading, vocabulary) for action in reading.actions))
+    actions = _whole_orders(reading.actions, vocabulary)
+    reading = replace(reading, actions=tuple(_refined(action, reading, vocabulary) for action in actions))
     reading = replace(reading, growth=_increases(reading, vocabulary), round=_round(reading, vocabulary))
     reading = replace(reading, heir_name=heir_name(reading, vocabulary))
     return replace(reading, scores=_scores(reading, vocabulary), stated=read_stated_facts(reading, vocabulary))

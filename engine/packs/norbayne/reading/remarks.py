@@ -8,7 +8,7 @@ from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line
 from engine.packs.norbayne.reading.succession import read_succession
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lines.abdication import announced_abdication
-from grammar.reading import Reading, Role
+from grammar.reading import Mention, Reading, Role
 
 _KINDS = ("land", "underground", "polar")
 
@@ -81,6 +81,7 @@ def read_remarks(reading: Reading, vocabulary: Vocabulary) -> Remarks:
     admits = any(ln.has_cue("forgot") or (ln.denies("notice") and ln.has_cue("past", "succession")) for ln in others)
     score_sets, dice = read_succession(others, reading.passages, vocabulary)
     return Remarks(
+        asides=tuple(Mention(line.text) for line in lines if not (line.has("DENIES") or line.has_cue("refuses"))),
         has_vassals="vassal" in said,
         has_other_regions="not-capital" in said,
         region_kinds=tuple(kind for kind in _KINDS if kind in said),
