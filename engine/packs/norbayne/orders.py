@@ -85,12 +85,14 @@ class Act(Order):
 class Deployment(Act):
     """An order to attack, defend or move. `targets` are the names that it attacks.
 
+    `shares` are its words for troops that it does not count, like "half the army".
     `region_kinds` are those that it gives a region. `terrains` are all that it names, and `battlefield` those before
     its roll. `army_bonuses` are its posted bonuses for what the rules work out themselves.
     """
 
     targets: tuple[Site, ...]
     sends_all: bool
+    shares: tuple[str, ...]
     attacks: bool
     defends: bool
     assists: bool

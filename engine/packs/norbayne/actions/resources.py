@@ -110,9 +110,9 @@ class NewResource(NorbayneHandler):
 
     def left_out(self) -> Iterator[str]:
         yield from self.other_own_regions()
-        if self.improved:
-            named = rows_as_named(self.order.resource.text, self.view.resources)
-            yield from (row.key[1] for row in named if row.key[1] != self.name)
+        # A new resource whose name holds an old one's may be that one, made better.
+        named = rows_as_named(self.order.resource.text if self.improved else self.name or "", self.view.resources)
+        yield from (row.key[1] for row in named if row.key[1] != self.name)
 
     def check_entry(self) -> None:
         """Checks that the resource can have its row: it has a name, and one that is new is not there already."""

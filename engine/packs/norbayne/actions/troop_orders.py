@@ -137,6 +137,7 @@ class TroopHandler(NorbayneHandler):
         sums |= {units_in(front.region) for front in self.fronts if front.region and self.order.joins_garrison}
         yield from (units_text(troops) for troops in unsent if troops.units not in sums or troops.is_added)
         yield from (str(figure) for figure in self.order.spare_figures if figure not in sums)
+        yield from self.order.shares
         used = [row for front in self.fronts for row in (front.region, *front.origins)]
         attacks = any(front.attacks for front in self.fronts)
         for site, row in self._places.items():
@@ -149,7 +150,12 @@ class TroopHandler(NorbayneHandler):
             yield "help"
 
     def _names_realm(self, region: Row) -> bool:
-        return region_name(region) in self.opening.realm_name(region.text("owner") or "")
+        """Returns whether a region's name may stand for its realm, as an ally or as the enemy on one of the fronts."""
+        owner = region.text("owner") or ""
+        is_foe = any(
+            not front.attacks or (front.region and front.region.text("owner") == owner) for front in self.fronts
+        )
+        return (is_foe or self.order.assists) and region_name(region) in self.opening.realm_name(owner)
 
     @property
     def as_read(self) -> str:

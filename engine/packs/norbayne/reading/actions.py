@@ -101,10 +101,12 @@ class _OrderReader:
             line.is_at(phrase.end, "FROM") for phrase in line.phrases_of("troops")[:1]
         )
         counts_marchers &= not any(troops.local for troops in self.common["troops"])
+        shares = (words[hit.start : hit.end] for hit in line.hits if hit.meaning == "share")
         return orders.Deployment(
             **self.common,
             targets=tuple(self._targets()),
             sends_all=line.has_cue("all"),
+            shares=tuple(joined(share) for share in shares if not has_kind(share, "ATTRIBUTE", "NUMBER")),
             attacks=line.has_cue("attack"),
             defends=line.has_cue("defend"),
             assists=line.has_cue("assist"),

@@ -85,9 +85,11 @@ def _refined(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action
     return replace(action, region=None) if is_count else action
 
 
-def _leads_up_to(action: Action, following: Action, vocabulary: Vocabulary) -> bool:
-    """Returns whether a clause with no tag and no action's name only opens the sentence of a tagged order."""
+def _names_partner(action: Action, following: Action, vocabulary: Vocabulary) -> bool:
+    """Returns whether a clause with no tag and no word for an alliance only names the partner of a tagged trade."""
     if not (action.clause and following.clause and action.place == following.place) or action.clause[-1] in ".!?":
+        return False
+    if (action.id, following.id) != (ActionId.ALLIANCE, ActionId.TRADE):
         return False
     words, names = lexicon(vocabulary).words(action.clause), action_names(vocabulary)
     is_named = read_prefix(words).tag or names.mentions(words) or names.hinted(words)
@@ -98,7 +100,7 @@ def _whole_orders(actions: Sequence[Action], vocabulary: Vocabulary) -> list[Act
     """Returns the actions, with "She signs the accord with Ash, sending Wine for Salt [Curiosity]" as one."""
     found: list[Action] = []
     for action in actions:
-        if found and _leads_up_to(lead := found[-1], action, vocabulary):
+        if found and _names_partner(lead := found[-1], action, vocabulary):
             clause, wording = f"{lead.clause}, {action.clause}", f"{lead.wording}, {action.wording}"
             found[-1] = replace(action, clause=clause, wording=wording)
         else:
