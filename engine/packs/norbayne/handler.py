@@ -23,7 +23,6 @@ from engine.resolve.state import Handler
 from engine.rules.table_schema import REGIONS
 from engine.turns.turn import Entry, Turn
 from grammar.inflection import listed
-from grammar.lexer.vocabulary import OTHER
 
 
 def units_text(troops: Troops) -> str:
@@ -132,7 +131,9 @@ class NorbayneHandler(ActionHandler):
         words, view = self.order.words.text, self.view
         if self.entry.attribute == Attribute.MILITARY and self.regions:
             yield from map(units_text, self.order.troops)
-            yield from (region_name(row) for row in self.regions if self.action.id == OTHER and self._is_at_stake(row))
+            yield from (
+                region_name(row) for row in self.regions if self.action.id == ActionId.OTHER and self._is_at_stake(row)
+            )
         if step := self.action.step:
             yield f"{step[0]}/{step[1]}"
         works = (row for row in view.known.rows_of(PROJECTS, self.player) if row.number("done") != row.number("needed"))

@@ -15,6 +15,7 @@ class ActionId(Id):
     DEFEND = "defend"
     FORTIFY = "fortify"
     MOVE = "move"
+    OTHER = "other"
     PROJECT = "project"
     RECRUIT_UNIT = "recruit-unit"
     TRADE = "trade"
