@@ -26,7 +26,7 @@ def load_pack(name: str) -> Pack:
         raise UnknownPackError(f"There is no rule pack called “{name}”; use one of: {', '.join(pack_names())}.")
     code = import_module(f"engine.packs.{name.replace('-', '_')}")
     pack = replace(read_pack(code.__name__), reader=code.READER, order_reader=getattr(code, "ORDER_READER", None))
-    pack = replace(pack, cell_readers=getattr(code, "CELL_READERS", {}))
+    pack = replace(pack, cell_readers=getattr(code, "CELL_READERS", {}), rereader=getattr(code, "REREADER", None))
     check_ids(pack, code.IDS)
     check_ids(pack, {"actions": code.RESOLVER.handler_types})
     return pack

@@ -197,7 +197,8 @@ class Reading:
     """All that was read from one post. `set_aside` are lines that look like actions but were not counted.
 
     `growth` is None where the post declares no increases. `links` and `dice_posts` belong to no one action, and
-    `remarks` are what else the game takes from the post.
+    `remarks` are what else the game takes from the post. One that `has_changes` may change the tables
+    with no order.
     """
 
     passages: tuple[Passage, ...] = ()
@@ -218,6 +219,7 @@ class Reading:
     set_aside: tuple[Passage, ...] = ()
     stated: tuple[Stated, ...] = ()
     remarks: Order | None = None
+    has_changes: bool = False
 
     @property
     def is_unsure(self) -> bool:

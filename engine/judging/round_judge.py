@@ -41,7 +41,6 @@ from engine.turns.apply_rulings import (
     with_secrets_revealed,
     with_slots_freed,
 )
-from engine.turns.place_names import with_places_known
 from engine.turns.place_rulings import with_rulings_placed
 from engine.turns.struck_lines import answered_for_round
 from engine.turns.timeline import Timeline
@@ -152,7 +151,8 @@ class RoundJudge:
                 realm = replace(as_realm(organization, pack, number) if organization else realm, played_by_gm=True)
             else:
                 posts = _hold_back(posts, round_, timeline)
-            posts = [replace(post, reading=with_places_known(post.reading, ledger, pack)) for post in posts]
+            if pack.rereader:
+                posts = [replace(post, reading=pack.rereader(post.reading, ledger, pack)) for post in posts]
             if not realm.is_organization:
                 posts = [replace(post, reading=with_succession_timed(post.reading, realm)) for post in posts]
                 realm = realm_with_posts(realm, [post.reading for post in posts], number)

@@ -10,6 +10,7 @@ from engine.rules.effects import TARGET, Condition, Effect, Party
 from engine.rules.table_schema import REALMS, REGIONS, Table
 from grammar.lexer.compounds import glossary
 from grammar.lexer.vocabulary import OTHER, ActionWords, OrderReader, Reader, Target, Vocabulary
+from grammar.reading import Reading
 
 T = TypeVar("T")
 PLAIN_REALM = "none"
@@ -166,6 +167,7 @@ class Pack:
     - `example` is one order, well written, to show the GM how to type one.
     - `reader` reads the posts in place of the shared reader of tagged lines.
     - `order_reader` fills in the typed orders of the actions that either has found.
+    - `rereader` takes a reading, the ledger and the pack, and returns the reading as the ledger's names correct it.
     - `cell_readers` turn the text of a ledger's cell into a value, by that value's type.
     - Without `everyone_posts`, the players share one turn, and nobody is missed.
     - `round_word` is what the closer calls a round. The notices' reader must know it, by `terms`.
@@ -202,6 +204,7 @@ class Pack:
     news: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     reader: Reader | None = field(default=None, repr=False)
     order_reader: OrderReader | None = field(default=None, repr=False)
+    rereader: Callable[..., Reading] | None = field(default=None, repr=False)
     cell_readers: Mapping[type, Callable[[str, Vocabulary], object]] = field(default_factory=dict, repr=False)
     everyone_posts: bool = True
     round_word: str = "Round"

@@ -33,6 +33,8 @@ _IN_WORDS = {
 }
 # The post exists, whatever of it is private.
 _NO_POST_CODES = ("no-post", "page-missing")
+# A note that sets a post's own figure against the players' would give away the difference that a secret makes.
+_OF_SUMS = ("wrong-sum", "cannot-pay", "bookkeeping-differs")
 
 
 @dataclass(frozen=True)
@@ -289,11 +291,14 @@ class Disclosure:
         """Returns a turn without the faults that a secret excuses, and without the notes on its differing actions."""
         differing = {seen.entry.number for seen in self._differing if seen.player == turn.player}
         true = {finding.code for finding in self._true_turns[turn.player].findings}
+        messages = {finding.message for finding in self._true_turns[turn.player].findings}
 
         def stands(finding: Finding) -> bool:
             accuses = finding.severity != "info" or finding.code in _NO_POST_CODES
             of_growth = finding.code == "growth-mismatch" and turn.player in self._withheld_growth
             own = bool(differing.intersection(finding.actions)) and not finding.post
+            if finding.code in _OF_SUMS and not finding.actions and finding.message not in messages:
+                return False
             return not (own or of_growth or (accuses and not finding.actions and finding.code not in true))
 
         return replace(turn, findings=list(filter(stands, turn.findings)))

@@ -39,7 +39,7 @@ def is_turn(history: History, setup: Setup, is_gm: bool, plays: bool) -> bool:
     non_actions = (p.role == "non-action" and not p.guess for reading in versions for p in reading.passages)
     if plays and (len(versions) < len(history.versions) or any(each.unread for each in versions) or any(non_actions)):
         return True
-    if plays and any(retractions(reading, setup.pack) for reading in versions):
+    if plays and any(reading.has_changes or retractions(reading, setup.pack) for reading in versions):
         return True
     return any(reading.actions or (reading.unread and reading.scores) for reading in versions)
 

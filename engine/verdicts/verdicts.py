@@ -88,6 +88,8 @@ def judge_action(
     stands = ruling is None and verdict not in (Verdict.INVALID, Verdict.FAILURE)
     unchecked = (*roll.unchecked, *_unchecked(entry, turn)) if stands else ()
     waits = (given and given.waits_for) or _waits_for(entry, roll) if verdict is Verdict.PENDING else None
+    if waits == "its roll" and not (given and given.waits_for) and any(f.code == "value-needed" for f in own):
+        waits = "the GM's answer"
     if waits and any(finding.code == "round-unclear" for finding in own):
         waits = "the GM's answer on its round"
     return JudgedAction(entry, roll, verdict, target_numbers(entry)[0], unchecked, waits, ruling=ruling)

@@ -6,7 +6,7 @@ from typing import cast
 
 from engine.dice.odds import DueCheck
 from engine.findings import Verdict
-from engine.ledger.ledger import Row
+from engine.ledger.ledger import Row, bare_name
 from engine.ledger.stated_facts import is_from_gm
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.ids import UNNAMED, ActionId
@@ -25,6 +25,7 @@ class BirthrightHandler(PricedHandler):
 
     A subclass overrides `check_order`. A minor order counts as an action only if it is posted as one. Of one that
     `may_take_action` the rules do not say, so the GM is asked if it matters. `is_priced` is whether its cost is known.
+    The GM is asked for the province of one that `needs_site`, if the order names none that the tables have.
     """
 
     state: State
@@ -35,6 +36,7 @@ class BirthrightHandler(PricedHandler):
     may_take_action = False
     is_rolled = False
     is_priced = False
+    needs_site = False
 
     def __init__(self, state: State, turn: Turn, entry: Entry) -> None:
         super().__init__(state, turn, entry)
@@ -46,6 +48,11 @@ class BirthrightHandler(PricedHandler):
         if self.takes_slot and self.entry.counted:
             self.check_slot()
         self.check_order()
+
+    def violation(self, message: str, sure: bool = True, code: str = "needs-unmet", advice: str | None = None) -> None:
+        """Makes the action invalid, but not for a lack that a payment or a loss before the GM may yet make good."""
+        may_pass = code in ("cannot-pay", "over-cap") and self.player in self.state.unsettled
+        super().violation(message, sure and not may_pass, code, advice)
 
     def check_order(self) -> None:
         """Checks what is particular to the order, and sets its cost."""
@@ -61,12 +68,38 @@ class BirthrightHandler(PricedHandler):
         """The domain as the earlier orders have left it."""
         return Domain(self.state.closing, self.player, self.pack)
 
+    def named_in(self, order: DomainOrder) -> list[Row]:
+        rows = [*map(self.domain.place_called, order.provinces), *self.domain.places_in(order.possible_places)]
+        if not rows and self.action.id == ActionId.CREATE_HOLDING:
+            rows = [self.domain.place(row.key[1]) for row in self.domain.places_in(order.possible_places, anyones=True)]
+        return list({row.key: row for row in rows}.values())
+
+    @property
+    def fellows(self) -> list["BirthrightHandler"]:
+        """The orders of its sentence, itself among them."""
+        own = self.state.handlers(BirthrightHandler, self.player)
+        return [h for h in own if (h.entry.post.id, h.action.place) == (self.entry.post.id, self.action.place)]
+
+    def _site_by_answer(self, named: list[Row]) -> list[Row]:
+        """Asks the GM for the province, and makes the order wait until they say."""
+        rows = {row.key[1]: row for row in (*self.domain.places, *named) if not row.key[1].startswith(UNNAMED)}
+        text = f"Which province does {self.realm_name} mean in “{self.action.own_text}”?"
+        answer = self.state.gm_requests.ask(("site", *self.key), text, *rows)
+        if answer is None:
+            self.wait_for_name("The order names none of the domain's provinces, so the GM is asked which it is for.")
+        return [rows[answer]] if answer else []
+
     @cached_property
     def sites(self) -> list[Row]:
-        """The provinces that the order names, as the season opened."""
-        domain, order = self.domain, self.order
-        rows = (*map(domain.place_called, order.provinces), *domain.places_in(order.possible_places))
-        return list({row.key: row for row in rows}.values())
+        """The provinces that the order names, as the season opened. Two orders of a kind may share one at their end."""
+        later = (h for h in self.fellows if h.entry.number >= self.entry.number and h.action.id == self.action.id)
+        named = next(filter(None, (self.named_in(h.order) for h in (self, *later))), [])
+        is_listed = any(is_from_gm(row) for row in self.domain.places)
+        if not (self.needs_site and is_listed and self.entry.counted):
+            return named
+        known = sorted(named, key=lambda row: not self.state.closing.has(row))
+        is_clear = self.state.closing.has(known[0]) if known else len(self.domain.places) == 1
+        return known if is_clear else self._site_by_answer(named)
 
     @cached_property
     def site(self) -> Row | None:
@@ -89,9 +122,20 @@ class BirthrightHandler(PricedHandler):
         return self.site.number(column) if self.site else None
 
     def level_of(self, column: str) -> int | None:
-        """Returns the better of the site's opening and present level. A holding may be given with no province."""
+        """Returns the site's present level, or for a holding the better of that and its opening one.
+
+        A holding may be given with no province.
+        """
         levels = [self.domain.level(self.site, column), self.current_domain.level(self.current_site, column)]
-        return max((level for level in levels if level is not None), default=None)
+        known = [level for level in levels if level is not None]
+        return known[-1] if known and column == "level" else max(known, default=None)
+
+    def set_level(self, writer: LedgerWriter, site: Row, level: int | None) -> None:
+        """Sets a province's level, also in the rows of the domains that only have a holding there."""
+        for row in self.state.closing.rows("provinces"):
+            if row.flag("foreign") and row.key != site.key and bare_name(row.key[1]) == bare_name(site.key[1]):
+                writer.set(row, "level", level)
+        writer.set(site, "level", level)
 
     def record_work(self, writer: LedgerWriter, work: Work) -> None:
         """Enters a work at the site in place of any other of its kind, except that there may be several bridges."""
@@ -164,11 +208,20 @@ class BirthrightHandler(PricedHandler):
         totals = (sum_money([price, *(handler.cost or {} for handler in group)]) for group in groups)
         return not posted or any(total.get("gb", 0) in posted for total in totals)
 
+    def _warn_of_price(self, what: str, price: Money) -> None:
+        """Warns of a wrong price. One that closes a sentence is also that of the unpriced orders before it."""
+        sharing = [h for h in self.fellows if h.entry.number < self.entry.number and not h.action.price]
+        if not any(h.cost for h in sharing):
+            self.compare_price(what, price)
+        elif not any(h.findings for h in sharing):
+            total = sum_money([price, *(h.cost or {} for h in sharing)])
+            self.compare_price(f"{what}, with what comes before it in the sentence,", total)
+
     def pay(self, what: str, price: Money | None) -> None:
         """Charges a price and any further RP that the post spends. With no price, it charges the posted one."""
         posted = money(self.action.price)
         if price is not None and not self.agrees_with_post(price):
-            self.compare_price(what, price)
+            self._warn_of_price(what, price)
         rp = max(posted.get("rp", Fraction()), (price or {}).get("rp", Fraction()))
         self.is_priced = price is not None or bool(self.action.price)
         self.charge(what, posted if price is None else money({**price, "rp": rp}))
@@ -201,6 +254,8 @@ class BirthrightHandler(PricedHandler):
         total = self.typed_total(roll) if roll else check.total
         if total is not None and not roll:
             self.roll = AuditedRoll(total, "self-reported")
+        if self.awaits_name:
+            return
         if dc is None:
             self.needs_value(f"the base DC of {self.entry.rule.name}", "in the ledger's Prices table")
         elif dc and total is None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
 
-from grammar.reading import Order
+from grammar.reading import Order, SideOrder
 
 
 class Slot(StrEnum):
@@ -94,8 +94,13 @@ class RolledOrder(DomainOrder):
 
 @dataclass(frozen=True)
 class OtherOrder(RolledOrder):
-    """An action that the rules do not cover. A lieutenant who `accompanies` the regent or an army takes no action."""
+    """An action that the rules do not cover. A lieutenant who `accompanies` the regent or an army takes no action.
 
+    `affair` is what it is about, like "war" or "diplomacy". One that `is_consent` only allows what another regent asks.
+    """
+
+    affair: str | None
+    is_consent: bool
     is_rolled: bool
     accompanies: bool
 
@@ -340,3 +345,53 @@ class Payment:
 @dataclass(frozen=True)
 class UpkeepOrder(DomainOrder):
     payments: tuple[Payment, ...]
+
+
+@dataclass(frozen=True)
+class Change(SideOrder):
+    """What a sentence may change outside the rules of any order."""
+
+
+@dataclass(frozen=True)
+class MoneyChange(Change):
+    """A sum that changes hands. One that `needs_party` counts only between players.
+
+    It `is_charged` if its order takes it from the treasury already, and `is_gift` if it plainly goes to someone.
+    """
+
+    amounts: tuple[tuple[str, Fraction], ...]
+    needs_party: bool = False
+    is_charged: bool = False
+    is_gift: bool = False
+    is_loan: bool = False
+
+
+@dataclass(frozen=True)
+class TroopChange(Change):
+    """Forces that are lost, disbanded or moved. `troops` are the units that the army may have fewer of."""
+
+    troops: tuple[Troops, ...]
+    possible_places: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LandChange(Change):
+    """A province, a holding or a work that is handed over, taken or destroyed."""
+
+    possible_places: tuple[str, ...]
+    names_holding: bool
+
+
+@dataclass(frozen=True)
+class RulerChange(Change):
+    """A death, or if it `is_succession` a change of regent. `names` are those of the people in it."""
+
+    names: tuple[str, ...]
+    is_succession: bool
+
+
+@dataclass(frozen=True)
+class Changes(Order):
+    """All of a post's changes."""
+
+    changes: tuple[Change, ...]

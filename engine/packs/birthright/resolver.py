@@ -1,11 +1,13 @@
 """Resolves a season of Birthright: income, each regent's orders in turn, then upkeep."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
+from engine.ledger.stated_facts import is_from_gm
 from engine.packs.birthright.actions import army, court, magic, provinces, rolled, trade, upkeep, works
 from engine.packs.birthright.lookups.domain import Domain
+from engine.packs.birthright.phases.changes import settle_before_orders, settle_successions
 from engine.packs.birthright.phases.review import review_turn
 from engine.packs.birthright.phases.season import add_income, end_season
 from engine.packs.birthright.state import State
@@ -30,7 +32,8 @@ class Resolver(SequentialResolver):
     state_type = State
     default_handler = rolled.OtherAction
     handler_types: ClassVar[Mapping[str, type[ActionHandler]]] = {
-        **dict.fromkeys(("research", "contest", "spy"), rolled.RolledAction),
+        **dict.fromkeys(("research", "spy"), rolled.RolledAction),
+        "contest": provinces.Contest,
         **dict.fromkeys(("rule_holding", "create_holding"), provinces.RuleHolding),
         "agitate": provinces.Agitate,
         "rule": provinces.RuleProvince,
@@ -63,10 +66,13 @@ class Resolver(SequentialResolver):
     def stated_facts(self, turn: Turn) -> Sequence[Stated]:
         """Returns the posts' facts. A post's list of buildings is seldom whole, so it adds to the ledger's.
 
-        The prices that a post quotes stay out of the ledger, where they would hold for every regent.
+        The prices that a post quotes stay out of the ledger, where they would hold for every regent. So does a
+        building in no named province, where the GM lists those of every province.
         """
         domain = Domain(self.state.opening, turn.realm.player, self.pack)
         facts = (fact for fact in super().stated_facts(turn) if fact.table != PRICES)
+        if domain.provinces and all(is_from_gm(row, "works") for row in domain.provinces):
+            facts = (fact for fact in facts if fact.column != "works" or fact.key)
         return [_with_known_works(fact, domain) if fact.column == "works" and fact.key else fact for fact in facts]
 
     def is_same_value(self, column: Column, stated: Value, known: Value) -> bool:
@@ -77,7 +83,12 @@ class Resolver(SequentialResolver):
     def fill_defaults(self, turn: Turn) -> None:
         add_income(self.state, turn.realm.player)
 
+    def in_order(self) -> Iterable[ActionHandler]:
+        settle_before_orders(self.state)
+        return super().in_order()
+
     def review(self) -> None:
+        settle_successions(self.state)
         for player, turn in self.state.turns.items():
             review_turn(self.state, player, self.stated_facts(turn))
 

@@ -14,6 +14,7 @@ class State(RoundState):
     `income` is what the season has added to the treasury, and `cashed` the GB turned into cash.
     `slots` has, by player and kind of slot, an item for each slot that is taken.
     `unlabelled` has the names of the orders that may take an action, each with the key of the GM's question on it.
+    `unsettled` has the players whose treasury or army waits for an answer of the GM's.
     """
 
     clearing_step: str = "the season's end"
@@ -24,6 +25,7 @@ class State(RoundState):
         self.cashed: defaultdict[str, Fraction] = defaultdict(Fraction)
         self.slots: defaultdict[tuple[str, str], set[object]] = defaultdict(set)
         self.unlabelled: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self.unsettled: set[str] = set()
 
     def begin(self) -> None:
         super().begin()

@@ -37,6 +37,41 @@ def test_an_agitate_takes_the_loyalty_that_its_line_hopes_for():
     assert action.order.to_loyalty == 7
 
 
+@pytest.mark.parametrize(
+    ("words", "total"),
+    [
+        ("I rolled a 13 on that, phew.", 13),
+        ("The dice is 12+2 = 14", 14),
+        ("I got a 12 on the roll.", 12),
+        ("Rolled 9+2.", 11),
+        ("The die gave me 8, plus 3 for Administration, so 11.", 11),
+        ("Roll 15 (12+3).", 15),
+        ("I need a 10 and I rolled a 6.", 6),
+        ("Rolled 14 vs DC 10 + 2.", 14),
+    ],
+)
+def test_a_roll_in_plain_words_comes_to_its_total(words, total):
+    (action,) = POSTS.read(f"Action: Agitate in Osk (1 GB). {words}").actions
+    assert (action.order.check.total, action.is_unsure) == (total, False)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Rule Osk and Varn", "Build two Churches in Osk", "Agitate in Osk, rolls 18 and 6", "Same again, rolled 15"],
+)
+def test_what_may_be_more_than_was_read_is_put_to_the_gm(line):
+    reading = POSTS.read(f"Action 1: Build a Palace in Osk\nAction 2: {line}")
+    assert reading.is_unsure or reading.unread
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["She has a Grand Market put up in Osk for 10 GB.", "Action: Open a trade route from Osk to Varn, salt for grain"],
+)
+def test_what_an_order_makes_or_carries_is_no_fact(line):
+    assert not {cell[-1] for cell in stated(line)} & {"works", "goods"}
+
+
 def test_an_order_holds_its_terms():
     (action,) = POSTS.read(
         "Lieutenant action: Muster 2 Archers and 1 Knights in Osk (10 GB), ready in 3 months"

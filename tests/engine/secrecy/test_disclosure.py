@@ -90,6 +90,18 @@ def test_a_later_sheet_does_not_bring_a_secret_gain_to_light():
     assert public_view(judged).opening.row("realms", "Ann").items("technologies") == ["Sailing", "Writing"]
 
 
+@pytest.mark.parametrize("total", [11, 12])
+def test_no_note_sets_a_regents_own_figures_against_those_without_his_secret(total):
+    play = Replay(Case("birthright", "", ""))
+    orders = ["Build a stone bridge (6 GB)", "[private=Gm]Build a Smuggling Network (5 GB)[/private]"]
+    first = play.round(
+        [("before", "realms", ["Player | GB", "Ann | 30"]), ("post", "Ann", [*orders, f"Costs: {total} GB"])]
+    )
+    second = play.round([("before", "realms", ["Player | GB", "Ann | 40"]), ("post", "Ann", ["Treasury: 40 GB"])])
+    notes = [note.code for judged in (first, second) for turn in public_view(judged).turns for note in turn.notes]
+    assert not {"wrong-sum", "bookkeeping-differs"} & set(notes)
+
+
 def test_a_seasons_sheet_does_not_bring_secret_spending_to_light():
     play = Replay(Case("birthright", "", ""))
     orders = ["Build a bridge of wood (6 GB)", "[private=Gm]Build a Smuggling Network (5 GB)[/private]"]

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 
+from engine.ledger.ledger import Row
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.ids import HUMAN, LEVY
@@ -29,6 +31,21 @@ class MusterTroops(BirthrightHandler):
     def troops(self) -> list[tuple[Thing, int]]:
         """Each kind of troop that is mustered, and how many."""
         return [(self.pack.catalogue["troop"].get(each.kind, _ANY_UNITS), each.count) for each in self.order.troops]
+
+    @property
+    def needs_site(self) -> bool:  # type: ignore[override]
+        return any(each.kind == LEVY for each in self.order.troops)
+
+    def _check_army(self, count: int) -> None:
+        """Checks the limit of units as the earlier orders leave it. The GM decides if a later line changes it."""
+        opening, now, has = self.domain.unit_cap, self.current_domain.unit_cap, self.paying_row.number("units")
+        cap = opening if now is None or opening is None else now
+        losses = self.state.handlers(LevyLost, self.player)
+        lost = sum(loss.order.count for loss in losses if loss.entry.number > self.entry.number)
+        if cap is not None and cap - lost < (total := (has or 0) + count) <= cap:
+            message = f"That would make {total} units, and after the lost levies the provinces support {cap - lost}."
+            self.violation(message, sure=False, code="over-cap")
+        self.require_room("units", has, count, cap, "the provinces support")
 
     def _check_levies(self, count: int) -> None:
         has = self.current_site.number("levies") if self.current_site else None
@@ -94,9 +111,7 @@ class MusterTroops(BirthrightHandler):
         units = listed(f"{counted(count, 'unit')} of {troop.name}" for troop, count in self.troops)
         self.details |= {"thing": units, "aim": units}
         if regulars := sum(count for troop, count in self.troops if troop.id != LEVY):
-            cap = self.domain.unit_cap
-            cap = None if cap is None else max(cap, self.current_domain.unit_cap or 0)
-            self.require_room("units", self.paying_row.number("units"), regulars, cap, "the provinces support")
+            self._check_army(regulars)
         prices = [self._check_troop(troop, count) for troop, count in self.troops]
         self.pay(f"Mustering {units}", None if None in prices else money({"gb": sum(filter(None, prices))}))
 
@@ -131,10 +146,16 @@ class Reserve(BirthrightHandler):
 
 class LevyLost(BirthrightHandler):
     order: LostLevyOrder
-    is_minor = True
+    is_minor = needs_site = True
+
+    @cached_property
+    def site(self) -> Row | None:
+        """The province that raised the levy, which need not be the first that the line names."""
+        return next((row for row in self.sites if row.number("levies")), None) or super().site
 
     def check_order(self) -> None:
         level, lost = self.site_number("level"), self.order.count
+        self.details["aim"] = "its levy, and loses a level" if lost == 1 else f"{lost} levies, and loses {lost} levels"
         if self.current_site and (has := self.current_site.number("levies")) is not None and has < lost:
             self.violation(f"{self.site_name} has {has or 'no'} levies, so it cannot lose {lost}.", sure=False)
         if level is not None and self.order.level_after not in (None, level - lost):
@@ -142,7 +163,8 @@ class LevyLost(BirthrightHandler):
 
     def on_success(self, writer: LedgerWriter) -> None:
         if site := self.current_site:
-            writer.add(site, "level", -self.order.count)
+            if (level := site.number("level")) is not None:
+                self.set_level(writer, site, max(0, level - self.order.count))
             writer.add(site, "levies", -self.order.count)
 
 

@@ -64,7 +64,8 @@ class SendAmbassador(BirthrightHandler):
         is_counted = self.welcome is not None and self.welcome.won
         hosted = self.order.hosted if hosted is None else hosted - is_counted
         level = self.order.court if level is None else level
-        self.require_room("ambassadors at that court", hosted, 1, level, "its level is")
+        court = f"the court of {self.opening.realm_name(self.other_player)}" if self.other_player else "that court"
+        self.require_room(f"ambassadors at {court}", hosted, 1, level, "its level is")
 
     def check_order(self) -> None:
         refused = self.order.is_refused

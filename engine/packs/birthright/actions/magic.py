@@ -57,6 +57,8 @@ class Augment(BirthrightHandler):
         self.details["thing"] = thing.name
         require_caster(self, thing, "augment-structures", self.order.spells)
         self.require_people(thing, self.site)
+        if self.findings:
+            self.details["aimed"] = f" for the enchantment “{thing.name}”{self.details['site']}"
         if thing.traits.get("moves"):
             low, high = self.figures["adaptation"]
             adapted = f"the castle was adapted while it was built, at {low} to {high} GB a level"

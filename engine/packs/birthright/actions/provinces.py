@@ -1,6 +1,7 @@
 """Ruling provinces and holdings, and specialty holdings."""
 
 from engine.ledger.ledger import bare_name
+from engine.ledger.stated_facts import is_from_gm
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.actions.rolled import RolledAction
 from engine.packs.birthright.ids import ActionId
@@ -29,8 +30,17 @@ class Agitate(RolledAction):
                 writer.set(site, "loyalty", loyalty)
 
 
+class Contest(RolledAction):
+    def on_success(self, writer: LedgerWriter) -> None:
+        """Reminds the GM that the holding is theirs to change, since the rules do not say what becomes of it."""
+        if self.won and self.other_player and self.opening.rows_of("provinces", self.other_player):
+            text = f"{self.realm_name} succeeds in “{self.action.wording}”. Will you change the tables by hand?"
+            self.state.gm_requests.ask(("contested", *self.key), text, "by hand", "no change")
+
+
 class RuleProvince(RolledAction):
     order: RuleOrder
+    needs_site = True
 
     @property
     def level(self) -> int | None:
@@ -70,12 +80,7 @@ class RuleProvince(RolledAction):
     def on_success(self, writer: LedgerWriter) -> None:
         self.used["ruled", self.site_name] += 1
         if site := self.current_site:
-            level = None if self.level is None else self.level + 1
-            writer.set(site, "level", level)
-            # A domain with a holding there has its own row for the province.
-            for row in self.state.closing.rows("provinces"):
-                if row.flag("foreign") and row.key != site.key and bare_name(row.key[1]) == bare_name(site.key[1]):
-                    writer.set(row, "level", level)
+            self.set_level(writer, site, None if self.level is None else self.level + 1)
             writer.set(site, "ruled", self.state.round)
 
 
@@ -83,6 +88,10 @@ class HoldingAction(RolledAction):
     """An action on one holding, which may be a specialty holding."""
 
     order: HoldingOrder
+
+    @property
+    def needs_site(self) -> bool:  # type: ignore[override]
+        return not (self.action.id == ActionId.CREATE_HOLDING and self.named_in(self.order))
 
     @property
     def specialty(self) -> Thing | None:
@@ -115,7 +124,11 @@ class RuleHolding(HoldingAction):
             self.violation(
                 f"The domain has a {self.kind.title()} of level {has} in {self.site_name} already.", sure=False
             )
-        level, goal = self.level_of("level"), self.order.to_level
+        has = self.current_site.number(self.kind) if self.current_site else None
+        is_raised = has is not None and self.action.id == ActionId.RULE_HOLDING
+        level, goal = self.level_of("level"), self.order.to_level or ((has or 0) + 1 if is_raised else None)
+        if is_raised and goal and has and goal <= has and self.site and is_from_gm(self.site, self.kind):
+            self.violation(f"The {self.kind.title()} in {self.site_name} has level {has} already.", sure=False)
         above = sum(t.traits.get("above", 0) for t in self.specialties() if t.traits["holding"] == self.kind)
         if self.kind != "source" and self.site and level is not None and goal and goal > level + above:
             message = f"In {self.site_name}, this holding can rise to level {level + above}, not {goal}."
@@ -126,6 +139,9 @@ class RuleHolding(HoldingAction):
         if self.order.holding and (site := self.current_site):
             level = site.number(self.kind)
             goal = self.order.to_level or (None if level is None else level + 1)
+            rows = self.state.closing.rows("provinces") if writer.sure and not self.state.closing.has(site) else ()
+            for row in (r for r in rows if bare_name(r.key[1]) == bare_name(site.key[1]) and is_from_gm(r, "level")):
+                writer.set_known(site, foreign=True, **{key: row.value(key) for key in ("level", "race", "goods")})
             writer.set(site, self.kind, 0 if self.action.id == ActionId.CREATE_HOLDING else goal)
 
 
@@ -157,7 +173,7 @@ class Specialize(HoldingAction):
 class Revert(HoldingAction):
     """Turns a specialty holding back into an ordinary one."""
 
-    is_rolled = False
+    is_rolled = needs_site = False
 
     def check_order(self) -> None:
         self.details["thing"] = self.specialty.name if self.specialty else "specialty holding"

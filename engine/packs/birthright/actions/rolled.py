@@ -1,6 +1,7 @@
 """The actions that are rolled against a DC, which race and specialty holdings raise."""
 
 from engine.findings import Verdict
+from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.ids import UNNAMED, ActionId
 from engine.packs.birthright.lookups.domain import Work
@@ -89,10 +90,16 @@ class OtherAction(RolledAction):
     order: OtherOrder
 
     def check_slot(self) -> None:
+        self.is_minor = self.order.is_consent
         if not (self.order.slot is Slot.LIEUTENANT and self.order.accompanies):
             super().check_slot()
 
     def check_order(self) -> None:
         self.is_rolled = self.order.is_rolled
+        self.sentence_key = "consent" if self.order.is_consent else self.order.affair
         self.decide(Verdict.GM_DECIDES)
         self.pay(self.entry.rule.name, None)
+
+    def on_failure(self, writer: LedgerWriter) -> None:
+        if self.verdict is Verdict.FAILURE:
+            self.sentence_key = None

@@ -12,6 +12,7 @@ from engine.packs.birthright.lookups.domain import Work, indefinite, rounded
 from engine.packs.birthright.orders import BuildOrder, ShipOrder
 from engine.rules.catalogue import Thing, format_number, money, parse_fraction
 from engine.verdicts.results import TOLD_AS_NEWS
+from grammar.inflection import counted
 from grammar.reading import Money
 
 # The works whose level has a column of its own in a province's row.
@@ -35,6 +36,10 @@ def _require_place(handler: BirthrightHandler, what: str, column: str) -> None:
 
 class BuildWork(BirthrightHandler):
     order: BuildOrder
+
+    @property
+    def needs_site(self) -> bool:  # type: ignore[override]
+        return bool(self.thing.id) and self.thing.id != "road"
 
     @cached_property
     def thing(self) -> Thing:
@@ -150,6 +155,9 @@ class BuildWork(BirthrightHandler):
         self.details["thing"] = name if self.thing.id else f"a work of its own (“{self.action.wording}”)"
         self.details["aim"] = name if self.thing.id else "a work of its own design"
         self.sentence_key = TOLD_AS_NEWS if work.trait("secret") else None
+        if work.trait("secret") and not (self.entry.is_hidden or self.is_single_post):
+            message = "This secret holding is ordered in open text, so the closer's figures include its price."
+            self.add_finding("secret-shows", "info", message)
         if self.thing.id == "road" and len(self.sites) > 1:
             self.details["site"] = f" from {self.site_name} to {self.sites[1].key[1]}"
         if self.thing.id and not work.trait("secret"):
@@ -182,11 +190,13 @@ class BuildWork(BirthrightHandler):
 
 class BuildShip(BirthrightHandler):
     order: ShipOrder
+    needs_site = True
 
     def check_order(self) -> None:
         ship, count, posted = self.pack.catalogue["ship"][self.order.ship], self.order.count, self.order.price
         each = self.entered_gb(ship.name) or posted.rate or posted.usual or self.quoted(ship, "gb")
         self.details["thing"] = indefinite(ship.name) if count == 1 else f"{count} ships"
+        self.details["aim"] = counted(count, ship.name) if count > 1 else indefinite(ship.name)
         _require_place(self, "A ship", "coastal")
         if self.entered_gb(ship.name) is None:
             self.needs_value(f"the price of {ship.name}", "in the ledger's Prices table")

@@ -95,10 +95,11 @@ class Domain:
         longer = [place for place in self.places if part in f" {bare_name(place.key[1])} "]
         return longer[0] if len(longer) == 1 else self.place(name)
 
-    def places_in(self, phrases: Iterable[str]) -> list[Row]:
-        """Returns those of its places whose name is in one of the phrases."""
+    def places_in(self, phrases: Iterable[str], anyones: bool = False) -> list[Row]:
+        """Returns those of its places, or of `anyones`, whose name is in one of the phrases."""
         padded = [f" {phrase} " for phrase in phrases]
-        return [row for row in self.places if any(f" {bare_name(row.key[1])} " in phrase for phrase in padded)]
+        rows = self.ledger.rows("provinces") if anyones else self.places
+        return [row for row in rows if any(f" {bare_name(row.key[1])} " in phrase for phrase in padded)]
 
     def lists_all(self, what: str, column: str | None = None) -> bool:
         """Returns whether a post or the GM gives a full list, so that what is not in the tables does not exist."""

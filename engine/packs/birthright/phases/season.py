@@ -53,7 +53,7 @@ def _close_treasury(state: State, domain: Domain, writer: LedgerWriter) -> None:
             set_balance(writer, domain.row, f"left_{key}", left.get(key))
             writer.set(domain.row, key, None)
     if count := domain.works_as_holdings:
-        state.add_news("holdings", realm=name, count=count, holdings=counted(count, "more holding"))
+        state.add_news("holdings", realm=name, count=count, holdings=counted(count, "holding"))
 
 
 def end_season(state: State, player: str) -> None:

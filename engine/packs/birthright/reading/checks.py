@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from engine.packs.birthright.orders import Check, Modifier
 from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.mentions import grade_at
+from grammar.lexer.span import words_before
 from grammar.lexer.words import Word
 
 _AIDS = ("chapel", "library", "magic-laboratory", "alchemical-laboratory", "auditorium", "throne-room", "cathedral")
+_ROLL_WORDS = ("roll", "rolls", "rolled", "rolling", "die", "dice", "threw", "throw", "nat", "natural", "result")
+_BEFORE_A_ROLL = ("a", "an", "is", "was", "of", ":", "=", "-", "(", "came", "up", "gave", "me", "shows", "says")
+_RESULT_WORDS = ("total", "totals", "totalling", "makes", "making", "so", "for", "gives")
+_LONGEST_SUM = 16
 
 
 def _base_dc(clause: Clause) -> int | None:
@@ -34,6 +39,47 @@ def _final_dc(clause: Clause) -> int | None:
     if totals := [at for at in results if clause.is_at(at, "QUANTITY") and not clause.is_at(at + 1, "PLUS", "GAUGE")]:
         return clause.words[totals[-1]].value
     return None if last.about == "base_dc" or clause.is_at(last.end, "PLUS") else last.to or last.value
+
+
+def _total_from(clause: Clause, at: int) -> int:
+    """Returns what a number comes to with the bonuses after it, as in "12+2", "12, +2 for skill" or "12 + 2 = 14"."""
+    total, words = clause.words[at].value, clause.words
+    for n in range(at + 1, min(len(words), at + _LONGEST_SUM)):
+        if clause.is_at(n, "MONEY", "THROW", "VERSUS") or words[n].means("GAUGE") in ("dc", "base_dc", "level"):
+            break
+        if not clause.is_at(n, "QUANTITY", "NUMERAL"):
+            continue
+        lead = [word for word in words[max(at, n - 3) : n] if not word.is_a("COLON", "A", "OF", "COPULA")][-1]
+        follows = words[n + 1].key if n + 1 < len(words) else ""
+        if lead.is_a("EQUALS", "ARROW") or lead.key in _RESULT_WORDS or follows in ("total", "altogether"):
+            if not clause.is_at(n + 1, "PLUS"):
+                return words[n].value
+            total = words[n].value
+        elif lead.is_a("PLUS", "MINUS") or lead.key in ("plus", "minus"):
+            total += -words[n].value if lead.is_a("MINUS") or lead.key == "minus" else words[n].value
+        else:
+            break
+    return total
+
+
+def _is_rolled(clause: Clause, at: int) -> bool:
+    """Returns whether a number is what a die showed, as in "rolled a 13", "the dice is 12" or "a 12 on the roll"."""
+    lead = [word.key for word in words_before(clause.words, at, 5) if word.key not in _BEFORE_A_ROLL]
+    after = [word.key for word in clause.words[at + 1 : at + 4]]
+    if after[:1] == ["on"] and not set(after).isdisjoint(_ROLL_WORDS):
+        return not clause.is_at(at - 1, "PLUS", "MINUS", "ALLOWS") and not clause.follows(at, "ALLOWS")
+    if clause.is_at(at + 1, "VERSUS") and clause.is_at(at - 1, "COMMA", "OPEN", "CLOSE", "COLON", "DASH", "MONEY"):
+        return not clause.follows(at - 1, "PLUS") and not clause.has_word(*_ROLL_WORDS)
+    is_bare = not clause.is_at(at + 1, "WORD") or clause.is_at(at + 1, "AND", "VERSUS", "TOTAL_OF", "JOINER")
+    return bool(lead) and (lead[-1] in _ROLL_WORDS or (lead[-1] == "got" and is_bare))
+
+
+def plain_totals(clause: Clause) -> list[int]:
+    """Returns each result that is given without dice."""
+    numbers = [at for at in clause.where("QUANTITY", "NUMERAL") if _is_rolled(clause, at)]
+    listed = [at + 2 for at in numbers if clause.is_at(at + 1, "COMMA", "AND") and clause.is_at(at + 2, "QUANTITY")]
+    totals = [_total_from(clause, at) for at in (*numbers, *listed)]
+    return list(dict.fromkeys(totals or filter(None, [clause.number("roll", "gauge")])))
 
 
 def _modifier_source(word: Word) -> str | None:
@@ -86,7 +132,7 @@ def read_check(clause: Clause, passes: bool = False) -> Check:
     grades = {clause.words[at].means("WORK"): grade_at(clause, at) for at in reversed(clause.where("WORK"))}
     signed = [figure.value for figure in clause.named("signed")]
     return Check(
-        total=clause.number("roll", "gauge"),
+        total=next(iter(plain_totals(clause)), None),
         base_dc=_base_dc(clause),
         final_dc=_final_dc(clause),
         dc_change=next((f.value for f in clause.figures_about("dc") if clause.is_at(f.end - 2, "PLUS")), None),

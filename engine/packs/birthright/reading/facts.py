@@ -37,6 +37,13 @@ def date_of(figure: ClauseFigure) -> int:
     return figure.value * len(_SEASONS) + _SEASONS.index(figure.about)
 
 
+def _is_bartered(clause: Clause, at: int) -> bool:
+    """Returns whether goods stand as in "salt for grain", which does not say which end has which."""
+    return any(
+        clause.is_at(at + 2 * way, "GOODS") and clause.words[at + way].key in ("for", "against", "/") for way in (-1, 1)
+    )
+
+
 class Facts:
     """Gathers a post's facts by ledger cell. The first for a cell holds, so that its story cannot undo its header.
 
@@ -165,7 +172,7 @@ class Facts:
                 self.put("coastal", "no", place)
             elif word.is_a("TERRAIN"):
                 self.add("terrain", self.name("TERRAIN", word.means("TERRAIN")), place)
-            elif word.is_a("GOODS") and not clause.is_at(at + 1, "WORK"):
+            elif word.is_a("GOODS") and not clause.is_at(at + 1, "WORK") and not _is_bartered(clause, at):
                 self.add("goods", word.key, place)
             elif word.is_a("PRODUCES"):
                 goods = next((w for w in clause.words[at + 1 : at + 3] if not w.is_a("COLON", "COPULA")), None)
@@ -231,6 +238,9 @@ class Facts:
             self.add("roads", ends[1], ends[0])
 
     def _read_works(self, clause: Clause, usual: str | None, order: bool, target: str | None) -> None:
+        # In "has a Church put up", the only word for the work is the order's own.
+        is_repeated = sum(word.means("WORK", "SPECIALTY") == target for word in clause.words) > 1
+        is_repeated = is_repeated or clause.has_word("already", "existing")
         for at in clause.where("WORK", "SPECIALTY"):
             word = clause.words[at]
             kind = "SPECIALTY" if word.is_a("SPECIALTY") else "WORK"
@@ -246,7 +256,7 @@ class Facts:
                 self._read_road(clause, at)
             elif clause.is_denied(at):
                 self.add("lacks", self.name(kind, key))
-            elif key != target or clause.follows(at, "HAS") or clause.is_at(at + 1, "HAS"):
+            elif key != target or (is_repeated and (clause.follows(at, "HAS") or clause.is_at(at + 1, "HAS"))):
                 parts = (grade_at(clause, at), self.name(kind, key), kind == "WORK" and clause.value_at(at, "gauge"))
                 has_site = clause.is_at(at + 1, "AT") and clause.is_at(at + 2, "PROVINCE")
                 placed = not order or kind == "SPECIALTY" or has_site

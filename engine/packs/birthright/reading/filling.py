@@ -12,10 +12,9 @@ from engine.packs.birthright.ids import LEVY
 from engine.packs.birthright.orders import DomainOrder, Price, Slot, Troops
 from engine.packs.birthright.reading.checks import read_check
 from engine.packs.birthright.reading.clause import Clause
-from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, troops_in
+from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, possible_places, troops_in
 from engine.packs.birthright.reading.sums import Sums
 from engine.packs.birthright.reading.upkeep import read_payments
-from grammar.lexer.span import runs_of
 from grammar.reading import Money
 
 # By action, the terminals that can name its thing.
@@ -27,6 +26,7 @@ _THING_KINDS = {
     **dict.fromkeys(("specialize", "revert"), ("SPECIALTY",)),
     **dict.fromkeys(("rule_holding", "create_holding"), ("HOLDING", "SPECIALTY")),
 }
+_IN_ONE_PROVINCE = ("rule", "rule_holding", "create_holding", "specialize", "build", "agitate")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,25 @@ class OrderWords:
     @property
     def price(self) -> Money:
         """The likeliest price in each currency."""
-        return {key: found[0] for key in ("gb", "rp") if (found := self.sums.possible_prices(key))}
+        prices = {key: found for key in ("gb", "rp") if (found := self.sums.possible_prices(key))}
+        # Regency that is bid on a roll comes on top of the action's own.
+        adds = self.clause.has_cue("bids") or any(
+            self.clause.is_at(at - 1, "PLUS") for at in self.clause.where("MONEY")
+        )
+        return {key: found[-1 if key == "rp" and adds else 0] for key, found in prices.items()}
+
+    @property
+    def is_several(self) -> bool:
+        """Whether it is for several provinces or works at once, as in "Rule Osk and Varn" or "Build two Churches"."""
+        clause = self.clause
+        if self.action not in _IN_ONE_PROVINCE or self.thing in ("road", "portal"):
+            return False
+        pairs = (at for at in clause.outside_brackets("PROVINCE") if clause.is_at(at + 1, "AND"))
+        is_pair = any(clause.is_at(at + 2, "NAME") and not clause.is_at(at + 3, "VERB", "COPULA") for at in pairs)
+        at = self.thing_at if self.action == "build" and self.thing != "watch-towers" else None
+        is_plural = at is not None and clause.words[at].key.endswith(("es", "ms", "ls"))
+        is_counted = is_plural and clause.follows(at or 0, "QUANTITY", "NUMERAL", reach=2)
+        return is_counted or (is_pair and not clause.has_word("between"))
 
     @property
     def slot(self) -> Slot | None:
@@ -98,11 +116,10 @@ class OrderWords:
     def common(self) -> dict[str, Any]:
         """The fields of a `DomainOrder`."""
         clause, sums = self.clause, self.sums
-        runs = runs_of(clause.words, lambda at: not clause.is_at(at, "MARK", "MONEY", "THROW"))
         return {
             "slot": self.slot,
             "provinces": self.provinces,
-            "possible_places": tuple(" ".join(word.key for word in clause.words[start:end]) for start, end in runs),
+            "possible_places": possible_places(clause),
             "price": Price(sums.possible_prices(), bool(sums.all("total")), sums.first("usual"), sums.first("rate")),
             "is_realm_action": clause.has_cue("realm_action") and not clause.has_cue("non_realm"),
             "is_realm_spell": clause.has_cue("realm_spell"),
@@ -144,7 +161,14 @@ def _troops(clause: Clause) -> tuple[Troops, ...]:
 def _other(found: OrderWords, clause: Clause) -> DomainOrder:
     fields = found.rolled
     is_rolled = bool(fields["check"].modifiers or clause.number("dc") or clause.has("THROW"))
-    return orders.OtherOrder(**fields, is_rolled=is_rolled, accompanies=clause.has_cue("joins"))
+    affairs = (cue for cue in clause.vocabulary.orders if cue.startswith("affair_") and cue in clause.cues)
+    return orders.OtherOrder(
+        **fields,
+        affair=next(affairs, "").removeprefix("affair_") or None,
+        is_consent=clause.has_cue("consents"),
+        is_rolled=is_rolled,
+        accompanies=clause.has_cue("joins"),
+    )
 
 
 def new_loyalty(clause: Clause) -> int | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine.packs.birthright.reading.clause import Clause
-from grammar.lexer.span import words_before
+from grammar.lexer.span import runs_of, words_before
 
 _TOWARDS = ("with", "against", "to", "from", "on", "upon", "off")
 _HOSTILE_VERBS = ("contest", "espionage", "host", "other")
@@ -12,6 +12,12 @@ _LONGEST_TITLE = 6
 
 def place_name(clause: Clause, at: int) -> str:
     return clause.words[at].means("NAME") or clause.words[at].text
+
+
+def possible_places(clause: Clause) -> tuple[str, ...]:
+    """Returns the phrases in which the ledger may know a province."""
+    runs = runs_of(clause.words, lambda at: not clause.is_at(at, "MARK", "MONEY", "THROW"))
+    return tuple(" ".join(word.key for word in clause.words[start:end]) for start, end in runs)
 
 
 def troops_in(clause: Clause) -> Iterator[tuple[str, int, int]]:

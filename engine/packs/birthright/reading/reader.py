@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.packs.birthright.ids import HOLDINGS
-from engine.packs.birthright.orders import AgitateOrder, Slot
+from engine.packs.birthright.orders import AgitateOrder, Changes, Slot
+from engine.packs.birthright.reading.changes import changes_in
+from engine.packs.birthright.reading.checks import plain_totals
 from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.facts import Facts, date_of
 from engine.packs.birthright.reading.filling import OrderWords, fill_order, new_loyalty
@@ -19,7 +21,8 @@ from grammar.markup.body import Body
 from grammar.prose.order_text import OrderText
 from grammar.prose.reader import PlainReader
 from grammar.prose.sentences import Sentence
-from grammar.reading import Action, Role
+from grammar.reading import Action, Reading, Role
+from grammar.scoring.doubt import Doubt
 
 _NO_FACT_MOODS = ("plan", "proposal", "question", "speech", "list")
 # The figures in an order that are its own, and no facts about the domain.
@@ -82,6 +85,20 @@ def _introduces_regent(entry: LabelledSentence) -> bool:
     return bare and (bool(others) or any(first.is_at(at - 1, "OPEN") for at in first.where("RACE")))
 
 
+def _doubt(text: OrderText, found: OrderWords) -> str | None:
+    """Returns why the GM must confirm an order, by its terms."""
+    clause = found.clause
+    totals = [each.total for each in text.rolls if each.total] or plain_totals(clause)
+    if others := [total for total in totals if total != totals[0]]:
+        return Doubt.OTHER_TOTAL.format(totals[0], others[0])
+    if found.is_several:
+        return Doubt.MAY_BE_SEVERAL.value
+    # A second order that is only the end of the first takes away that one's price or roll.
+    is_tail = text.is_narrow and text.start and (totals or found.price) and not clause.is_at(0, "AND", "JOINER")
+    is_march = text.action == "muster" and set(clause.ids_of("VERB")) == {"send"} and not found.price
+    return Doubt.MAY_BE_NO_ORDER.value if is_tail or is_march else None
+
+
 class Reader(PlainReader):
     def __init__(self, body: Body, vocabulary: Vocabulary) -> None:
         super().__init__(body, vocabulary)
@@ -111,6 +128,8 @@ class Reader(PlainReader):
         """Returns whether a sentence has a label or a sum of its own, which is not the last order's."""
         entry = self.entries[sentence]
         clause, paid = entry.clause, self.actions[-1].price if self.actions else {}
+        if Sums(clause).gifts():
+            return True
         if not sentence.opens_line and entry.label in ("costs", "income", "upkeep"):
             return False
         if entry.has_own_label:
@@ -144,6 +163,7 @@ class Reader(PlainReader):
 
     def fill(self, text: OrderText) -> Iterator[Action]:
         found, roll = self._order_words(text), next(iter(text.rolls), None)
+        text = replace(text, doubt=text.doubt or _doubt(text, found))
         yield text.as_action(thing=found.thing, price=found.price, roll=roll, order=fill_order(found))
 
     def _adds_loyalty(self, entry: LabelledSentence) -> bool:
@@ -156,12 +176,21 @@ class Reader(PlainReader):
         self.actions[-1] = replace(last, order=replace(last.order, to_loyalty=loyalty))
         return True
 
+    def _is_lost_order(self, entry: LabelledSentence) -> bool:
+        """Returns whether a line that is labelled as an action gives none, and does not say that it passes."""
+        line, body = entry.sentence.place.line, entry.body
+        is_passed = body.has("NONE", "WITHOUT") or body.has_cue("passes") or entry.sentence.mood is not None
+        has_terms = body.has("MONEY", "THROW", "VERB") or plain_totals(body) or body.has_cue("again")
+        return bool(has_terms) and not is_passed and all(sentence.place.line != line for sentence in self.found)
+
     def role(self, sentence: Sentence) -> Role | None:
         entry = self.entries[sentence]
         if entry.is_heading:
             return Role.HEADING
         if sentence.mood in _NO_FACT_MOODS and self._adds_loyalty(entry):
             return Role.DETAIL
+        if entry.has_own_label and entry.label in (Slot.ACTION, Slot.LIEUTENANT) and self._is_lost_order(entry):
+            return Role.UNREAD
         if entry.label == "story" or (sentence.mood in _NO_FACT_MOODS and not entry.has_own_label):
             return None
         is_early = all(text.action in _ACCOUNTS for text in self.texts)
@@ -197,3 +226,12 @@ class Reader(PlainReader):
             if entry.label != "story" and entry.sentence.mood not in _NO_FACT_MOODS:
                 self.facts.read_ranks(entry.body)
         self.add_facts(self.facts.stated())
+
+    def read(self) -> Reading:
+        reading = super().read()
+        changes = tuple(
+            change
+            for sentence, entry in self.entries.items()
+            for change in changes_in(entry, self.roles[sentence], [t.action for t in self.found.get(sentence, ())])
+        )
+        return replace(reading, remarks=Changes(changes), has_changes=bool(changes))

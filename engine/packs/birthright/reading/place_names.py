@@ -11,8 +11,6 @@ from grammar.markup.body import Body, Line
 from grammar.reading import Action, Reading, Role
 from grammar.tagged.reader import read_post
 
-_PROVINCES = "provinces"
-
 
 @lru_cache(maxsize=64)
 def _with_places(vocabulary: Vocabulary, names: frozenset[str]) -> Vocabulary:
@@ -36,7 +34,7 @@ def _without_false_orders(
 
 def with_places_known(reading: Reading, ledger: Ledger, pack: Pack) -> Reading:
     """Returns the reading without the orders that are only part of a name, like a muster of pikes in "Pike Fen"."""
-    rows = ledger.rows(_PROVINCES) if pack.has_own_reader and _PROVINCES in ledger.tables else ()
+    rows = ledger.rows("provinces")
     names = {row.key[-1].casefold() for row in rows if " " in row.key[-1]}
     for place in dict.fromkeys(action.place for action in reading.actions if names and not action.by_gm):
         old = [action for action in reading.actions if action.place == place]

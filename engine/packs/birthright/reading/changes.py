@@ -1,0 +1,80 @@
+"""Finds the sentences that move money, troops, land or a ruler in a way that no order's rules follow."""
+
+from collections.abc import Iterator, Sequence
+
+from engine.packs.birthright.ids import LEVY
+from engine.packs.birthright.orders import Change, LandChange, MoneyChange, RulerChange, TroopChange, Troops
+from engine.packs.birthright.reading.clause import Clause
+from engine.packs.birthright.reading.labels import LabelledSentence
+from engine.packs.birthright.reading.mentions import place_name, possible_places, troops_in
+from engine.packs.birthright.reading.sums import Sums
+from grammar.reading import Mention, Role
+
+# The actions for which a payment to someone else is easily taken. The first two charge what the post says.
+_CHARGING = ("other", "finances")
+_LIKE_PAYMENTS = (*_CHARGING, "upkeep", "route_income", "host", "lend")
+_ACCOUNTS = ("treasury", "income", "costs", "left", "upkeep")
+
+
+def _money(entry: LabelledSentence, role: Role, actions: Sequence[str]) -> Iterator[MoneyChange]:
+    clause, line, sums = entry.clause, entry.sentence.wording, Sums(entry.clause)
+    if gifts := sums.gifts():
+        yield from (MoneyChange(line, Mention(words), amounts, is_gift=True) for words, amounts in gifts)
+        return
+    is_moved, amounts = clause.has_cue("moves_money"), sums.added_up("price", "total", "income")
+    if not amounts or entry.sentence.mood not in (None, "past") or (entry.has_own_label and entry.label in _ACCOUNTS):
+        return
+    if "lend" in actions:
+        yield MoneyChange(line, Mention(line), amounts, is_loan=True)
+    elif {"cast", "other"} & set(actions) and (gained := sums.added_up("income")):
+        yield MoneyChange(line, Mention(line), gained)
+    elif actions and is_moved and set(actions) <= set(_LIKE_PAYMENTS):
+        is_charged = not set(actions).isdisjoint(_CHARGING)
+        yield MoneyChange(line, Mention(line), amounts, needs_party=True, is_charged=is_charged)
+    elif role is Role.DETAIL and is_moved:
+        yield MoneyChange(line, Mention(line), amounts, needs_party=True)
+    elif not actions and (is_moved or role is Role.STORY):
+        is_account = entry.label in _ACCOUNTS or clause.has("LEFT", "OPENING", "KEEP") or clause.has_cue("accounts")
+        yield MoneyChange(line, Mention(line), amounts, needs_party=is_account or not is_moved)
+
+
+def _people(clause: Clause) -> Iterator[str]:
+    """Yields each name that may be a person's, with its title."""
+    for at in clause.where("NAME"):
+        if not clause.is_at(at, "PROVINCE") and not clause.is_at(at - 1, "AT", "THE"):
+            is_titled = clause.is_at(at - 1, "TITLE", "PERSON") and clause.words[at - 1].text[0].isupper()
+            yield f"{clause.words[at - 1].text} {place_name(clause, at)}" if is_titled else place_name(clause, at)
+
+
+def _forces(entry: LabelledSentence, actions: Sequence[str]) -> Iterator[Change]:
+    clause, line = entry.clause, entry.sentence.wording
+    named = [Troops(kind, count) for kind, count, _ in troops_in(clause)]
+    troops = tuple(each for each in named if each.kind != LEVY or "levy_lost" not in actions)
+    has_forces = troops or (not named and clause.has("SHIP", "COMPANY")) or (not actions and clause.has_cue("forces"))
+    is_raised = bool({"muster", "ship"} & set(actions)) and clause.has("VERB", "MONEY")
+    if clause.has_cue("loses") and not is_raised and not {"desertion", "reserve"} & set(actions):
+        is_officer = clause.has_cue("officer") or (clause.has("PERSON") and clause.has_cue("death"))
+        if has_forces or (is_officer and not clause.has_cue("new_ruler")):
+            yield TroopChange(line, Mention(line), troops, possible_places(clause))
+    elif has_forces and not actions and clause.has_cue("moves_troops") and entry.sentence.mood is None:
+        yield TroopChange(line, Mention(line), (), ())
+
+
+def changes_in(entry: LabelledSentence, role: Role, actions: Sequence[str]) -> Iterator[Change]:
+    """Yields what a sentence may change. `actions` are the ids of the orders that it gives."""
+    clause, line, mood = entry.clause, entry.sentence.wording, entry.sentence.mood
+    if mood in ("plan", "question", "list") or clause.has_cue("condition"):
+        return
+    yield from _money(entry, role, actions)
+    if mood not in (None, "past"):
+        return
+    if clause.has_cue("new_ruler", "new_title", "death") and set(actions) <= {"other"}:
+        names = tuple(_people(clause))
+        is_succession = clause.has_cue("new_ruler") or (clause.has_cue("new_title") and bool(names))
+        yield RulerChange(line, Mention(line), names, is_succession)
+    if not actions and clause.has_cue("of_others") and not clause.has("OUR") and not clause.has_word("we", "i", "us"):
+        return
+    yield from _forces(entry, actions)
+    if clause.has_cue("moves_land") and set(actions) <= {"other"}:
+        is_named = clause.has("LAND", "HOLDING", "WORK", "SPECIALTY", "ROUTE") or clause.has_cue("abroad", "recalls")
+        yield LandChange(line, Mention(line), possible_places(clause), names_holding=is_named)
