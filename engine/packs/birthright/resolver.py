@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from engine.ledger.stated_facts import is_from_gm
 from engine.packs.birthright.actions import army, court, magic, provinces, rolled, trade, upkeep, works
 from engine.packs.birthright.lookups.domain import Domain
-from engine.packs.birthright.phases.changes import settle_before_orders, settle_successions
+from engine.packs.birthright.phases.changes import settle_before_orders, settle_succession
 from engine.packs.birthright.phases.review import review_turn
 from engine.packs.birthright.phases.season import add_income, end_season
 from engine.packs.birthright.state import State
@@ -17,6 +18,7 @@ from engine.resolve.priced import PRICES
 from engine.resolve.sequential import SequentialResolver
 from engine.rules.table_schema import Column, Value
 from engine.turns.turn import Turn
+from engine.verdicts.results import JudgedTurn
 from grammar.reading import Stated
 
 
@@ -88,13 +90,16 @@ class Resolver(SequentialResolver):
         return super().in_order()
 
     def review(self) -> None:
-        settle_successions(self.state)
         for player, turn in self.state.turns.items():
             review_turn(self.state, player, self.stated_facts(turn))
 
     def upkeep(self) -> None:
         for player in self.state.turns:
             end_season(self.state, player)
+
+    def carry_over(self, judged: JudgedTurn) -> None:
+        super().carry_over(judged)
+        self.guard("succession", partial(settle_succession, self.state, judged.player), judged.player)
 
     def outlook(self, player: str) -> Outlook:
         domain = self.state.domains[player]

@@ -72,6 +72,11 @@ def test_what_an_order_makes_or_carries_is_no_fact(line):
     assert not {cell[-1] for cell in stated(line)} & {"works", "goods"}
 
 
+def test_a_rolls_total_is_no_regency():
+    (action,) = POSTS.read("Action: Rule Osk (1 GB, 2 RP). Result: 9 + 3 (Admin) + 1 (RP) = 13.").actions
+    assert (action.price["rp"], action.order.check.total) == (2, 13)
+
+
 def test_an_order_holds_its_terms():
     (action,) = POSTS.read(
         "Lieutenant action: Muster 2 Archers and 1 Knights in Osk (10 GB), ready in 3 months"

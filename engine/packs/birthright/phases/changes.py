@@ -145,7 +145,7 @@ def _name_words(name: str | None) -> set[str]:
     return set(words[1:] or words)
 
 
-def _settle_ruler(state: State, player: str) -> None:
+def settle_succession(state: State, player: str) -> None:
     """Asks who rules after a post tells of a succession, or heads itself with another regent."""
     row, told = state.opening.row(REALMS, player), _changes(state, player, RulerChange)
     fact, headed = row.facts.get("ruler"), row.text("ruler")
@@ -191,8 +191,3 @@ def settle_before_orders(state: State) -> None:
         if rest := [*rest, *_moved_land(state, player)]:
             text = f"{_says(state, player, rest)} The tables do not follow that. Will you change them by hand?"
             state.gm_requests.ask(_key("not followed", player, rest), text, _BY_HAND, _NO_CHANGE)
-
-
-def settle_successions(state: State) -> None:
-    for player in state.turns:
-        _settle_ruler(state, player)

@@ -31,9 +31,9 @@ def _money(entry: LabelledSentence, role: Role, actions: Sequence[str]) -> Itera
     elif actions and is_moved and set(actions) <= set(_LIKE_PAYMENTS):
         is_charged = not set(actions).isdisjoint(_CHARGING)
         yield MoneyChange(line, Mention(line), amounts, needs_party=True, is_charged=is_charged)
-    elif role is Role.DETAIL and is_moved:
+    elif role is Role.DETAIL and (is_moved or any(clause.words[at - 1].key == "to" for at in clause.where("NAME"))):
         yield MoneyChange(line, Mention(line), amounts, needs_party=True)
-    elif not actions and (is_moved or role is Role.STORY):
+    elif not actions and (is_moved or role in (Role.STORY, Role.UNREAD)):
         is_account = entry.label in _ACCOUNTS or clause.has("LEFT", "OPENING", "KEEP") or clause.has_cue("accounts")
         yield MoneyChange(line, Mention(line), amounts, needs_party=is_account or not is_moved)
 
@@ -53,9 +53,10 @@ def _forces(entry: LabelledSentence, actions: Sequence[str]) -> Iterator[Change]
     has_forces = troops or (not named and clause.has("SHIP", "COMPANY")) or (not actions and clause.has_cue("forces"))
     is_raised = bool({"muster", "ship"} & set(actions)) and clause.has("VERB", "MONEY")
     if clause.has_cue("loses") and not is_raised and not {"desertion", "reserve"} & set(actions):
-        is_officer = clause.has_cue("officer") or (clause.has("PERSON") and clause.has_cue("death"))
+        is_officer = clause.has_cue("officer") or (clause.has("PERSON") and not actions)
+        is_uncounted = clause.has_word("both", "all") or (clause.has("QUANTITY") and not clause.named("count"))
         if has_forces or (is_officer and not clause.has_cue("new_ruler")):
-            yield TroopChange(line, Mention(line), troops, possible_places(clause))
+            yield TroopChange(line, Mention(line), () if is_uncounted else troops, possible_places(clause))
     elif has_forces and not actions and clause.has_cue("moves_troops") and entry.sentence.mood is None:
         yield TroopChange(line, Mention(line), (), ())
 

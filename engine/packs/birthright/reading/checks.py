@@ -10,7 +10,25 @@ from grammar.lexer.words import Word
 
 _AIDS = ("chapel", "library", "magic-laboratory", "alchemical-laboratory", "auditorium", "throne-room", "cathedral")
 _ROLL_WORDS = ("roll", "rolls", "rolled", "rolling", "die", "dice", "threw", "throw", "nat", "natural", "result")
-_BEFORE_A_ROLL = ("a", "an", "is", "was", "of", ":", "=", "-", "(", "came", "up", "gave", "me", "shows", "says")
+_BEFORE_A_ROLL = (
+    "a",
+    "an",
+    "is",
+    "was",
+    "of",
+    ":",
+    "=",
+    "-",
+    "(",
+    "came",
+    "up",
+    "gave",
+    "me",
+    "shows",
+    "showed",
+    "landed",
+    "says",
+)
 _RESULT_WORDS = ("total", "totals", "totalling", "makes", "making", "so", "for", "gives")
 _LONGEST_SUM = 16
 

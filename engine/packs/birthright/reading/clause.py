@@ -9,7 +9,7 @@ from engine.packs.birthright.ids import HOLDINGS
 from grammar.lexer.cues import cues_in
 from grammar.lexer.span import joined, words_before
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import Word, Words
+from grammar.lexer.words import Word, Words, has_kind
 from grammar.phrases.amounts import find_amounts
 from grammar.phrases.dice import find_rolls
 from grammar.phrases.figures import Figure, FigureSpan
@@ -64,6 +64,9 @@ def merge_phrases(words: Words) -> list[Word]:
     """Makes one word of each roll (THROW), name (NAME) and sum (MONEY, whose key is its value)."""
     spans = {p.start: (p.end, _merged(words[p.start : p.end], "", "THROW")) for p, _ in find_rolls(words)}
     for a in find_amounts(words):
+        if has_kind(words[a.start : a.end], "CLOSE") and has_kind(words[a.start : a.end], "EQUALS"):
+            # In "9 + 1 (RP) = 10", the 10 is the roll's total.
+            continue
         spans[a.start] = a.end, _merged(words[a.start : a.end], str(a.value / (a.most or 1)), "MONEY", a.currency)
     found, at = [], 0
     while at < len(words):

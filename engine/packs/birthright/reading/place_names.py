@@ -25,8 +25,10 @@ def _orders_in(text: str, vocabulary: Vocabulary) -> tuple[Action, ...]:
 def _without_false_orders(
     old: Sequence[Action], names: frozenset[str], vocabulary: Vocabulary
 ) -> tuple[Action, ...] | None:
-    """Returns a line's orders with each of the names as one word, or None if no name was taken for an order."""
+    """Returns a line's orders with each of the names as one word, or None if no name was mistaken for an order."""
     found = _orders_in(old[0].text, _with_places(vocabulary, names))
+    if len(found) == len(old) and any(a.is_unsure for a in old) and not any(a.is_unsure for a in found):
+        return found if [a.id for a in found] == [a.id for a in old] and not any(a.more for a in old) else None
     cut_at_name = sum((action.clause or "").casefold().startswith(tuple(names)) for action in old)
     is_cause = len(found) == len(old) - cut_at_name or len(found) < len(_orders_in(old[0].text, vocabulary))
     return found if is_cause and len(found) < len(old) else None

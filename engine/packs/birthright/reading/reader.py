@@ -96,7 +96,8 @@ def _doubt(text: OrderText, found: OrderWords) -> str | None:
     # A second order that is only the end of the first takes away that one's price or roll.
     is_tail = text.is_narrow and text.start and (totals or found.price) and not clause.is_at(0, "AND", "JOINER")
     is_march = text.action == "muster" and set(clause.ids_of("VERB")) == {"send"} and not found.price
-    return Doubt.MAY_BE_NO_ORDER.value if is_tail or is_march else None
+    is_sale = text.action in ("muster", "ship") and clause.has_word("sell", "sells", "selling", "sold")
+    return Doubt.MAY_BE_NO_ORDER.value if is_tail or is_march or is_sale else None
 
 
 class Reader(PlainReader):
@@ -122,7 +123,9 @@ class Reader(PlainReader):
     def looks_like_order(self, sentence: Sentence) -> bool:
         clause = self.entries[sentence].clause
         is_marked = sentence.is_listed or any(clause.is_at(at - 1, "OPEN") for at in clause.where("MONEY"))
-        return sentence.mood is None and bool(sentence.rolls or (is_marked and _may_be_price(clause)))
+        is_marked = is_marked or bool(plain_totals(clause))
+        is_priced = is_marked and _may_be_price(clause)
+        return sentence.mood is None and bool(sentence.rolls or is_priced)
 
     def enter(self, sentence: Sentence) -> bool:
         """Returns whether a sentence has a label or a sum of its own, which is not the last order's."""
