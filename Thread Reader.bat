@@ -10,13 +10,13 @@ echo This file must stay in the Thread Reader folder. If that is still a zip, ch
 goto stop
 
 :find_uv
-where uv >nul 2>nul
+uv --version >nul 2>nul
 if not errorlevel 1 goto run
 echo Thread Reader sets itself up with uv, a free program from astral.sh that brings Python along.
 choice /m "Install uv now"
-if errorlevel 2 goto declined
+if not "%errorlevel%"=="1" goto declined
 powershell -NoProfile -ExecutionPolicy Bypass -Command "irm https://astral.sh/uv/install.ps1 | iex"
-where uv >nul 2>nul
+uv --version >nul 2>nul
 if not errorlevel 1 goto run
 echo uv could not be installed; check your connection and try again.
 goto stop
