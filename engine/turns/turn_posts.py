@@ -36,12 +36,11 @@ def is_turn(history: History, setup: Setup, is_gm: bool, plays: bool) -> bool:
     if is_gm:
         # Organizations post in the players' format, so a GM's post is a turn only with a ruler's scores on it.
         return any(reading.actions and reading.scores for reading in versions)
-    non_actions = (p.role == "non-action" and not p.guess for reading in versions for p in reading.passages)
-    if plays and (len(versions) < len(history.versions) or any(each.unread for each in versions) or any(non_actions)):
+    if any(reading.actions or (reading.unread and reading.scores) for reading in versions):
         return True
-    if plays and any(reading.has_changes or retractions(reading, setup.pack) for reading in versions):
-        return True
-    return any(reading.actions or (reading.unread and reading.scores) for reading in versions)
+    non_actions = (p.role is Role.NON_ACTION and not p.guess for reading in versions for p in reading.passages)
+    may_give_orders = (each.unread or each.has_changes or retractions(each, setup.pack) for each in versions)
+    return plays and (len(versions) < len(history.versions) or any(non_actions) or any(may_give_orders))
 
 
 def _digest(version: Version, evidence: Evidence) -> str:

@@ -168,8 +168,10 @@ class Lexicon:
         )
         self._look_up = lru_cache(maxsize=50_000)(self._meaning)
         self._between_spaces = lru_cache(maxsize=50_000)(self._cut_run)
+        # Several readers cut the same lines of a post, one after another.
+        self.words = lru_cache(maxsize=256)(self._cut)
 
-    def words(self, text: str) -> list[Word]:
+    def _cut(self, text: str) -> Words:
         found, at = [], 0
         for run in text.split(" "):
             for w in self._between_spaces(run):
@@ -260,7 +262,7 @@ def letter_words(words: Words) -> list[Word]:
 
 
 def has_kind(words: Words, *kinds: str) -> bool:
-    return any(word.is_a(*kinds) for word in words)
+    return any(kind in word.kinds for word in words for kind in kinds)
 
 
 def has_word(words: Words, *keys: str) -> bool:

@@ -9,9 +9,12 @@ _LEAVES = re.compile(
     r"|(?:passes|hands|leaves) the (?:crown|throne) to|(?:takes?|ascends?|inherits?) the throne next"
     r"|new ruler (?:from )?next|(?:heir|successor):(?:\D+\d+){5})\b"
 )
+# Each of those has one of these in it, and they are far quicker to look for.
+_SIGNS = ("abdicat", "step", "retires", "succe", "crown", "throne", "new ruler", "heir:")
 
 
 def announced_abdication(texts: Iterable[str]) -> str | None:
     """Returns the first sentence that announces another ruler."""
-    sentences = (sentence for text in texts for sentence in re.split(r"(?<=[.!?]) ", text))
+    likely = (text for text in texts if any(map(text.casefold().__contains__, _SIGNS)))
+    sentences = (sentence for text in likely for sentence in re.split(r"(?<=[.!?]) ", text))
     return next(filter(_LEAVES.search, sentences), None)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.markup.body import Body, Line
@@ -67,8 +68,14 @@ class Part:
         return [request for lines in self.request_lines if (request := read_request(lines))]
 
 
+@lru_cache(maxsize=20_000)
+def _letters_of_word(word: str) -> str:
+    return re.sub(r"[\W_]", "", re.sub(r"(?i)\bthe\b|['’]s?(?!\w)", "", word).casefold())
+
+
 def _letters(text: str) -> str:
-    return "".join(re.findall(r"[^\W_]+", re.sub(r"(?i)\bthe\b|['’]s?(?!\w)", "", text).casefold()))
+    """Returns a text in the form in which names are compared: its letters and figures, less "the" and "'s"."""
+    return "".join(map(_letters_of_word, text.split()))
 
 
 def _is_plain(text: str) -> bool:
@@ -103,12 +110,13 @@ class _Cutter:
 
     def _owner_in(self, text: str) -> str | None:
         """Returns the power that some words name, if they say nothing else but "actions", "round 3" or the like."""
-        words, letters = text.split(), _letters(text)
-        if len(words) > _LONGEST_HEADING or not any(name in letters for name in self.owners):
+        words = text.split()
+        if len(words) > _LONGEST_HEADING or not any(map(_letters(text).__contains__, self.owners)):
             return None
+        letters = list(map(_letters_of_word, words))
         spans = ((start, end) for start in range(len(words)) for end in range(len(words), start, -1))
         for start, end in spans:
-            owner = self.owners.get(_letters(" ".join(words[start:end])))
+            owner = self.owners.get("".join(letters[start:end]))
             if owner and _is_plain(" ".join((*words[:start], *words[end:]))):
                 return owner
         return None
@@ -132,12 +140,11 @@ class _Cutter:
             return False
         if self._after_tag(text) is not None or opens_request(text) or terms_start(text) is not None:
             return False
-        if re.search(r"\d", _ROUND.sub("", text)) and read_terms(text, self.vocabulary).actions:
-            return False
         is_in_capitals = all(word[0].isupper() for word in re.findall(r"[^\W\d_]{4,}", text)) and text[0].isupper()
-        is_name = is_in_capitals and text[-1] not in ".?" and not read_terms(text, self.vocabulary).actions
         is_marked = line.is_emphasized or line.spoiler_title or text.endswith(":") or text.startswith("#")
-        return is_marked or is_name or bool(_TITLE.search(text) and text[-1] not in ".?")
+        if is_marked or (text[-1] not in ".?" and _TITLE.search(text)):
+            return not (re.search(r"\d", _ROUND.sub("", text)) and read_terms(text, self.vocabulary).actions)
+        return is_in_capitals and text[-1] not in ".?" and not read_terms(text, self.vocabulary).actions
 
     def _take_heading(self, line: Line, below: str) -> bool:
         """Starts the part that a heading opens. Returns False for one that only divides the part that it is in."""

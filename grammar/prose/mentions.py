@@ -91,21 +91,22 @@ class _Signs:
 _signs = cache(_Signs)
 
 
-def _ends_sentence(words: Words, index: int) -> bool:
+def _stop_ends_sentence(words: Words, index: int) -> bool:
     word, following = words[index], words[index + 1]
     is_abbreviation = word.is_a("DOT") and following.is_a("NUMBER") and words[index - 1].is_a("NO", "SITE", "REGION")
-    return word.is_a("STOP") and word.end < following.start and not is_abbreviation
+    return word.end < following.start and not is_abbreviation
 
 
 def _divides(words: Words, index: int) -> bool:
     """Whether a word ends one entry of a run on a line: a mark as in "farm // 2 mines", or a figure before a label."""
-    word, before, after = words[index], words[index - 1], words[index + 1 : index + 3]
-    if word.text in _DIVIDERS:
+    if (word := words[index]).text in _DIVIDERS:
+        before, after = words[index - 1], words[index + 1 : index + 3]
         stands_apart = before.end < word.start or before.text == word.text
         is_sum = word.text == "+" and (before.is_a("NUMBER") or after[0].is_a("NUMBER"))
         opens = after[0].is_a("WORD") or (after[0].is_a("QUANTITY") and has_kind(after[1:], "WORD"))
         return stands_apart and opens and not is_sum
-    return word.is_a("NUMBER", "SUCCESS", "FAILURE") and after[0].text.istitle() and has_kind(after[1:], "COLON")
+    is_before_label = words[index + 1].text.istitle() and has_kind(words[index + 2 : index + 3], "COLON")
+    return is_before_label and word.is_a("NUMBER", "SUCCESS", "FAILURE")
 
 
 def _breaks(words: Words, first: int) -> Iterator[tuple[int, bool]]:
@@ -113,14 +114,12 @@ def _breaks(words: Words, first: int) -> Iterator[tuple[int, bool]]:
     yield first, True
     depth, start = 0, first
     for index in range(first, len(words) - 1):
-        word, following = words[index], words[index + 1]
-        depth = max(0, depth + word.is_a("OPEN") - word.is_a("CLOSE"))
-        ends = (word.is_a("CLOSE") and words[index - 1].is_a("STOP")) or (_ends_sentence(words, index) and not depth)
-        joins = (
-            word.is_a("COMMA")
-            or _divides(words, index)
-            or (following.is_a("JOINER", "AND") and not word.is_a("JOINER"))
-        )
+        kinds, following = words[index].kinds, words[index + 1].kinds
+        depth = max(0, depth + ("OPEN" in kinds) - ("CLOSE" in kinds))
+        ends = "CLOSE" in kinds and words[index - 1].is_a("STOP")
+        ends = ends or ("STOP" in kinds and not depth and _stop_ends_sentence(words, index))
+        is_before_joiner = ("JOINER" in following or "AND" in following) and "JOINER" not in kinds
+        joins = "COMMA" in kinds or is_before_joiner or _divides(words, index)
         if ends or (joins and not depth) or index - start >= _LONGEST_CLAUSE:
             start = index + 1
             yield start, ends

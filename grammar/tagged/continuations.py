@@ -184,8 +184,7 @@ class Continuations:
         if has_word(segment.letter_words[:4], "rolls") and (segment.links or dice_post_numbers(segment)):
             return True
         repeated = self.neighbours.repeated_action(candidate) if candidate.is_order and candidate.is_terse else None
-        is_reported = bool(candidate.details.has_claim or segment.links)
-        return repeated is not None and repeated is not self.current and is_reported
+        return repeated not in (None, self.current) and bool(candidate.details.has_claim or segment.links)
 
     def _try_continue(self, candidate: Candidate, current: Candidate) -> Role | None:
         segment = candidate.segment

@@ -30,20 +30,17 @@ class Neighbours:
         lines = [candidate for candidate in candidates if not candidate.is_blank]
         self._firm = [candidate for candidate in lines if is_firm(candidate)]
         self._firm_lines = [candidate.line for candidate in self._firm]
+        loose = [candidate for candidate in lines if not is_firm(candidate)]
         self._style = Counter(candidate.style for candidate in self._firm).most_common(1)[0][0] if self._firm else None
         self._gaps = [candidate.line for candidate in candidates if candidate.segment.line.after_gap]
-        self._headings = [candidate.line for candidate in lines if candidate.heading and not is_firm(candidate)]
+        self._headings = [candidate.line for candidate in loose if candidate.heading]
         self._named = [candidate for candidate in lines if candidate.is_order or is_firm(candidate)]
         self._named_lines = [candidate.line for candidate in self._named]
         self._solid_before = list(accumulate(map(is_solid, self._named), initial=0))
         self._action_headings = [candidate.line for candidate in lines if candidate.heading is Section.ACTIONS]
-        self._others = [
-            candidate
-            for candidate in lines
-            if not (candidate.is_order or candidate.prefix.is_listed or is_firm(candidate))
-        ]
+        self._others = [candidate for candidate in loose if not (candidate.is_order or candidate.prefix.is_listed)]
         self._other_lines = [candidate.line for candidate in self._others]
-        orders = sum(candidate.is_order and candidate.is_terse and not is_firm(candidate) for candidate in lines)
+        orders = sum(candidate.is_order and candidate.is_terse for candidate in loose)
         reports = sum(candidate.segment.has("SUCCESS", "FAILURE", "DICE") for candidate in lines)
         self._of_the_post = [
             f"in the post: {_few(len(self._firm), self._usual)} firm lines",
