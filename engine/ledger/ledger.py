@@ -160,7 +160,7 @@ class Ledger:
         self.kept: set[str] = set()
         self.unlisted_borders: Mapping[str, tuple[str, ...]] = {}
         self._rows: dict[str, dict[Key, Row]] = {name: {} for name in tables}
-        self._indexes: dict[tuple[str, str], dict[Value | None, list[Row]]] = {}
+        self._indexes: dict[tuple[str, str], dict[Value | None, list[Key]]] = {}
 
     def use_tables(self, tables: Mapping[str, Table]) -> None:
         """Takes on the tables of a later round's rules, which may have more."""
@@ -195,8 +195,8 @@ class Ledger:
         if (table, column) not in self._indexes:
             index = self._indexes[table, column] = defaultdict(list)
             for row in self.sorted_rows(table):
-                index[row.value(column)].append(row)
-        return self._indexes[table, column].get(value, [])
+                index[row.value(column)].append(row.key)
+        return [self._rows[table][key] for key in self._indexes[table, column].get(value, ())]
 
     def find(self, table: str, key: Key) -> Row:
         """Returns the row with a key as people write it: in any letter case, with or without "the"."""
@@ -207,9 +207,9 @@ class Ledger:
 
     def put(self, row: Row, facts: Mapping[str, Fact]) -> None:
         """Stores facts in a row, which is added if it is new. Its other cells stay."""
-        self._rows[row.table][row.key] = Row(row.table, row.key, {**self.row(row.table, *row.key).facts, **facts})
-        for column in facts:
+        for column in facts if self.has(row) else self.tables[row.table].columns:
             self._indexes.pop((row.table, column), None)
+        self._rows[row.table][row.key] = Row(row.table, row.key, {**self.row(row.table, *row.key).facts, **facts})
 
     def drop(self, row: Row) -> None:
         self._rows[row.table].pop(row.key, None)
