@@ -11,7 +11,7 @@ from operator import attrgetter
 from engine.dice.copies import post_states, roll_result
 from engine.dice.tracing import RollFault, trace_rolls
 from engine.evidence.alignment import AddressParser
-from engine.evidence.copies import Address
+from engine.evidence.copies import Address, post_order
 from engine.evidence.history import History
 from engine.evidence.readings import rolls_of
 from engine.gm_requests import has_code
@@ -54,6 +54,11 @@ class LoggedRoll:
     @property
     def id(self) -> tuple[str, int]:
         return self.post, self.index
+
+    @property
+    def order(self) -> tuple[datetime, tuple[int, str], int]:
+        """The key that sorts rolls as they were made. Many forums give a post's time only to the minute."""
+        return self.at, post_order(self.post), self.index
 
     @property
     def is_relabelled(self) -> bool:
@@ -161,7 +166,7 @@ class DiceLog:
     def rolls_by_gms(self, since: datetime | None) -> list[Roll]:
         """Returns the GMs' rolls in order. There is no end, as a GM may roll for a round after the next has opened."""
         rolls = [roll for gm in self.timeline.members.gms for roll in self.rolls_by(gm, since, None)]
-        return [logged.roll for logged in sorted(rolls, key=lambda roll: (roll.at, roll.index))]
+        return [logged.roll for logged in sorted(rolls, key=attrgetter("order"))]
 
     def overfull_posts(self, player: str, since: datetime | None, until: datetime | None) -> list[History]:
         """Returns the player's dice posts that have too many rolls to be read."""

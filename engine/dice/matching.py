@@ -206,7 +206,7 @@ class _Matcher:
     def _note_attempts(self, entry: Entry, match: Match, used: LoggedRoll) -> None:
         """Notes the unused rolls that were, or may have been, earlier attempts at an action."""
         for roll in (roll for roll in self.attempts if roll not in self.taken):
-            withdrawn, is_later = roll.struck or roll.lost, (roll.at, roll.index) > (used.at, used.index)
+            withdrawn, is_later = roll.struck or roll.lost, roll.order > used.order
             if is_later and not (roll.post == used.post and (roll.fault or withdrawn)):
                 continue
             unnamed = (withdrawn or not roll.seen_unedited) and _may_be_attempt(roll, entry, used, self.turn)

@@ -143,6 +143,22 @@ def test_a_roll_that_was_withdrawn_before_any_copy_was_made(table, forum, instea
     assert [code for code, _ in queue(table)] == ["rerolled"]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "cited", "asked"),
+    [
+        (f"Buyout: {PASSED}", f"Buyout: {FAILED}", 0, []),
+        (f"Test: {FAILED}\nBuyout: {FAILED}", f"Buyout: {PASSED}", 1, ["rerolled"]),
+    ],
+)
+def test_rolls_of_one_minute_are_in_the_order_of_their_posts(table, forum, first, second, cited, asked):
+    posts = [forum.roll("Ann", first)]
+    forum.wait(minutes=-1)
+    posts.append(forum.roll("Ann", second))
+    forum.post("Ann", turn(f"[Ind] Buyout 7.1 [post={posts[cited]}]13[/post]"))
+    table.save()
+    assert [code for code, _ in queue(table)] == asked
+
+
 def test_a_test_roll_that_was_always_one_raises_nothing(table, forum):
     forum.roll("Ann", f"Test: {FAILED}")
     again = forum.roll("Ann", f"Buyout: {PASSED}")
