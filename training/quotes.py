@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grammar.lines.segments import own_lines
 from grammar.markup.body import Body
+from grammar.markup.own_reports import own_lines
 from grammar.prose.mentions import Clause, Mention
 from training.cases import Case
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import dropwhile
@@ -34,8 +34,8 @@ def _singular(key: str) -> str:
     return key if key.endswith("ss") or len(key) < 3 else key.removesuffix("s")
 
 
-def _joined(text: str, words: Words, key: str, kinds: Sequence[str], value: int = 0) -> Word:
-    return Word(text[words[0].start : words[-1].end], key, words[0].start, words[-1].end, tuple(kinds), value)
+def _joined(text: str, words: Words, key: str, kinds: tuple[str, ...]) -> Word:
+    return Word(text[words[0].start : words[-1].end], key, words[0].start, words[-1].end, kinds)
 
 
 def _is_die(words: Words, at: int) -> bool:

@@ -8,7 +8,7 @@ from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Words, english, has_kind, letter_words, lexicon
 from grammar.lines.segments import Segment
-from grammar.phrases.scanner import grammar
+from grammar.phrases.scanner import Phrase, grammar
 
 
 class Section(StrEnum):
@@ -51,12 +51,15 @@ def _cues(vocabulary: Vocabulary) -> Cues[Section]:
     return Cues((Section(name), cues) for table in tables for name, cues in table.items())
 
 
+def round_number(phrase: Phrase) -> int | None:
+    if phrase.get("SQUARE"):
+        return phrase.value("SQUARE_NUMBER")
+    return sum(word.value for word in phrase.all("NUMBER", "ROMAN", "SPELT", "ORDINAL")) or None
+
+
 def stated_round(segment: Segment) -> int | None:
-    if not segment.has("ROUND"):
-        return None
-    phrases = (phrase for phrase in grammar("notice").scan(segment.words) if phrase.get("ROUND"))
-    numbers = (sum(word.value for word in phrase.all("NUMBER", "ROMAN", "SPELT", "ORDINAL")) for phrase in phrases)
-    return next(filter(None, numbers), None)
+    phrases = grammar("notice").scan(segment.words) if segment.has("ROUND") else ()
+    return next(filter(None, (round_number(phrase) for phrase in phrases if phrase.get("ROUND"))), None)
 
 
 def labelled_section(segment: Segment, vocabulary: Vocabulary) -> Section | None:

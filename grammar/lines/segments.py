@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -12,16 +11,12 @@ from grammar.lexer.span import WordSpan
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, bracket_depths, has_kind, kinds_of, letter_words, lexicon
 from grammar.markup.body import CELL_BREAK, Body, Line, Link
+from grammar.markup.own_reports import own_lines
 from grammar.phrases.action_names import action_names
 from grammar.phrases.line_prefix import LinePrefix, read_marker, read_prefix
 from grammar.phrases.scanner import grammar
 from grammar.reading import Passage, Place, Role
 
-# By these our own reports are known when someone posts them in the thread.
-REPORT_START = "Thread Reader report:"
-REPORT_END = "Drafted with Thread Reader."
-CONTINUED = "The results, continued"
-_RESULTS_TITLE = re.compile(r" Closer$|^\W*With the results of \w+ \d+\W*$")
 _WINDOW = 24
 _START = attrgetter("start")
 _LONGEST_SEGMENT = 300
@@ -186,31 +181,6 @@ def _with_columns(line: Line, columns: list[str]) -> Line:
     return replace(line, text=text, links=tuple(Link(0, 0, link.href) for link in line.links), emphasis=())
 
 
-def parts_of(line: Line, cuts: Sequence[int]) -> Iterator[tuple[int, int, Line]]:
-    """Yields the parts that start at the cuts, with their bounds. Halving spares each part a look at every link."""
-    if len(cuts) == 1:
-        yield 0, len(line.text), line
-        return
-    half = len(cuts) // 2
-    at = cuts[half]
-    yield from parts_of(line.part(0, at), cuts[:half])
-    for start, end, part in parts_of(line.part(at, len(line.text)), [cut - at for cut in cuts[half:]]):
-        yield start + at, end + at, part
-
-
-def own_lines(body: Body) -> Iterator[tuple[int, Line]]:
-    """Yields the lines, with their indexes, that are not one of our own reports pasted back."""
-    ends = [index for index, line in enumerate(body.lines) if line.text.endswith(REPORT_END)]
-    skip_to = -1
-    for index, line in enumerate(body.lines):
-        if line.text.startswith((REPORT_START, f"{CONTINUED} (part ")) or (
-            ends and index < ends[-1] and _RESULTS_TITLE.search(line.text)
-        ):
-            skip_to = ends[after] if (after := bisect_left(ends, index)) < len(ends) else len(body.lines)
-        if index > skip_to and (line.text or line.links):
-            yield index, line
-
-
 def segments(body: Body, vocabulary: Vocabulary) -> list[Segment]:
     cut_words = lexicon(vocabulary).words
     found: list[Segment] = []
@@ -233,7 +203,7 @@ def segments(body: Body, vocabulary: Vocabulary) -> list[Segment]:
         if len(cuts) == 1:
             found.append(Segment(line.text, line, words, Place(index, 0, len(line.text))))
             continue
-        for start, end, part in parts_of(line, cuts):
+        for start, end, part in line.split_at(cuts):
             if part.text.strip():
                 found.append(Segment(part.text.strip(), part, cut_words(part.text), Place(index, start, end)))
     return found

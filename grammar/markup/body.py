@@ -1,6 +1,6 @@
 """The body of a post as plain lines that remember their links, emphasis, lists, tables and spoilers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, compress
 
@@ -66,6 +66,17 @@ class Line:
             emphasis=tuple((a - start, b - start) for a, b in self.emphasis if a < end and b > start),
             after_gap=self.after_gap and start == 0,
         )
+
+    def split_at(self, cuts: Sequence[int]) -> Iterator[tuple[int, int, "Line"]]:
+        """Yields the parts that start at the cuts, with their bounds. Halving spares each a look at every link."""
+        if len(cuts) == 1:
+            yield 0, len(self.text), self
+            return
+        half = len(cuts) // 2
+        at = cuts[half]
+        yield from self.part(0, at).split_at(cuts[:half])
+        for start, end, part in self.part(at, len(self.text)).split_at([cut - at for cut in cuts[half:]]):
+            yield start + at, end + at, part
 
     def without(self, spans: Sequence[Span]) -> "Line":
         """Returns the line with those parts of its text taken out, and their links with them."""

@@ -1,4 +1,4 @@
-"""A post's HTML as a bare tree. Building BeautifulSoup's would take longer than all else that makes a body."""
+"""Parses a post's HTML into a bare tree of elements, which is far quicker to build than BeautifulSoup's."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -82,7 +82,7 @@ def _is_plain(text: str) -> bool:
     return not _letters(_PLAIN.sub(" ", text))
 
 
-class _Cutter:
+class _PartFinder:
     """One pass over a post. `part` is the one that the next line joins, and None under a heading like "Rules".
 
     `under` is the owner whose name stands above as a heading of its own.
@@ -261,10 +261,10 @@ def parts_of(body: Body, names: Mapping[str, str], powers: Collection[str], voca
 
     `names` leads from each name that a heading may give to its owner. Only the `powers` may be named on a line itself.
     """
-    cutter = _Cutter(names, powers, vocabulary)
+    finder = _PartFinder(names, powers, vocabulary)
     for number, line in enumerate(body.lines):
-        cutter.read(number, line, body.lines[number + 1].text if number + 1 < len(body.lines) else "")
-    return [part for part in cutter.parts if part.numbers]
+        finder.read(number, line, body.lines[number + 1].text if number + 1 < len(body.lines) else "")
+    return [part for part in finder.parts if part.numbers]
 
 
 def headed_round(body: Body) -> int | None:

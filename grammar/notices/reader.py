@@ -3,7 +3,6 @@
 Each notice says how firm its wording is. What stands around it in the thread is for the engine to weigh.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -11,8 +10,9 @@ from typing import Literal
 
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Word, Words, english, has_kind, has_word, letter_words, lexicon
-from grammar.lines.segments import REPORT_END, own_lines
+from grammar.lines.sections import round_number
 from grammar.markup.body import Body
+from grammar.markup.own_reports import own_lines_and_titles
 from grammar.notices.wording import (
     BARE_VERBS,
     LOCKED_THINGS,
@@ -22,7 +22,6 @@ from grammar.notices.wording import (
     has_happened,
     is_a_date,
     is_of_the_calendar,
-    round_number,
 )
 from grammar.phrases.scanner import Phrase, grammar
 
@@ -37,8 +36,6 @@ _EVENTS: dict[str, Event] = {
 _FAREWELLS = tuple(english()["notices"]["farewells"])
 _INVITATIONS = english()["notices"]["invitations"]
 _LONGEST_SENTENCE = 200
-# In a closer's title. A name such as "Until the End" would make the rest read as a forecast.
-_GAME_NAME = re.compile(r"^.*: (?=\w+ \d+ Closer$)")
 
 
 @dataclass(frozen=True)
@@ -127,17 +124,6 @@ def _ends_play(sentence: Words) -> bool:
     return "no longer accepting" in text or (text.startswith(_FAREWELLS) and not elsewhere)
 
 
-def _gm_lines(body: Body) -> Iterator[str]:
-    """Yields the GM's own lines, and of each of our reports only the title: the rest quotes players."""
-    own = dict(own_lines(body))
-    in_report = False
-    for index, line in enumerate(body.lines):
-        if line.text:
-            if index in own or not in_report:
-                yield line.text if index in own else _GAME_NAME.sub("", line.text)
-            in_report = index not in own and not line.text.endswith(REPORT_END)
-
-
 def _keys(sentence: Words) -> str:
     return " ".join(word.key for word in sentence)
 
@@ -220,7 +206,7 @@ def _candidate_lines(texts: Sequence[str], vocabulary: Vocabulary) -> list[Words
 
 def read_notices(body: Body, vocabulary: Vocabulary) -> list[Notice]:
     """Returns what a GM's post says of a round's opening or close."""
-    texts = list(_gm_lines(body))
+    texts = list(own_lines_and_titles(body))
     if not texts:
         return []
     lines = [lexicon(vocabulary).words(text) for text in texts[:8]]

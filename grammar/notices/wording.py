@@ -4,6 +4,7 @@ from enum import IntEnum
 from itertools import takewhile
 
 from grammar.lexer.words import Word, Words, english, has_kind, has_word, letter_words
+from grammar.lines.sections import round_number
 from grammar.phrases.scanner import Phrase
 
 LOCKED_THINGS = frozenset(english()["notices"]["locked"])
@@ -24,12 +25,6 @@ class Firmness(IntEnum):
     HINTED = 0
     LIKELY = 1
     STATED = 2
-
-
-def round_number(phrase: Phrase) -> int | None:
-    if phrase.get("SQUARE"):
-        return phrase.value("SQUARE_NUMBER")
-    return sum(word.value for word in phrase.all("NUMBER", "ROMAN", "SPELT", "ORDINAL")) or None
 
 
 def _is_foretold(before: Words) -> bool:

@@ -136,8 +136,6 @@ class ActionNames:
                     not (leads and outright),
                     not outright,
                     hit.start,
-                    # A house rule may bring in an action of another edition.
-                    action.id == OTHER,
                     -hit.size,
                     hit.end,
                 )
@@ -147,10 +145,7 @@ class ActionNames:
 
 def lead_index(words: Words) -> int:
     """Returns the index of the first word that is more than filler."""
-    for index, word in enumerate(words):
-        if "WORD" in word.kinds and "FILLER" not in word.kinds:
-            return index
-    return len(words)
+    return next((n for n, word in enumerate(words) if "WORD" in word.kinds and "FILLER" not in word.kinds), len(words))
 
 
 def is_verb_with_object(name: Words) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from grammar.lexer.cues import stem
 from grammar.lexer.words import Word, Words, bracket_depths, letter_words
 from grammar.prose.mentions import Clause, Mention
-from grammar.prose.word_sorts import ending, figures_in, label_of, moods_in, shape, size, sorts_in, token
+from grammar.prose.word_sorts import ending, figure_sorts, label_of, moods_in, shape, size, sorts_in, token
 from grammar.scoring.weights import each, true_ones
 
 # How far back in its sentence a clause looks for "if" or "next round", and how far on for a price or a roll.
@@ -118,9 +118,9 @@ def word_features(mention: Mention, clause: Clause) -> Iterator[str]:
     if label := label_of(opening):
         where = "in" if mention.start < clause.sentence_start + len(label) else "after"
         yield from each(f"{where} the label", ("any", *sorts_in(label), *(stem(w.key) for w in letter_words(label))))
-    yield from each("figure in its clause", figures_in(clause.words))
-    yield from each("figure after", figures_in(after))
-    yield f"first figures: {' '.join([*figures_in(after[:10])][:2])}"
+    yield from each("figure in its clause", figure_sorts(clause.words))
+    yield from each("figure after", figure_sorts(after))
+    yield f"first figures: {' '.join([*figure_sorts(after[:10])][:2])}"
     yield from each("mood before", moods_in(before))
     yield from each("mood after", moods_in(rest))
     yield from true_ones(

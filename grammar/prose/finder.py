@@ -20,7 +20,7 @@ Clauses = Mapping[Sentence, Sequence[Clause]]
 
 
 def clauses_by_sentence(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Clauses:
-    return {s: clauses_of(s, vocabulary, s.prefix.after_marker if s.is_listed else 0) for s in sentences if s.words}
+    return {s: clauses_of(s, vocabulary, s.after_bullet) for s in sentences if s.words}
 
 
 def choices_in(clauses: Clauses, vocabulary: Vocabulary, scorer: Scorer[Mention]) -> dict[Sentence, list[Choice]]:

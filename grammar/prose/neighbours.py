@@ -8,7 +8,7 @@ from grammar.lexer.words import Words, letter_words
 from grammar.prose.choice import Choice
 from grammar.prose.mentions import Clause, Mention
 from grammar.prose.sentences import Sentence
-from grammar.prose.word_sorts import figures_in, label_of, moods_in, shape, size, sorts_in, token
+from grammar.prose.word_sorts import figure_sorts, label_of, moods_in, shape, size, sorts_in, token
 from grammar.scoring.weights import Features, each, true_ones
 
 _ActionAndThing = tuple[str, str | None]
@@ -131,12 +131,12 @@ class Neighbours:
         for below in self._sentences[self._at + 1 : self._at + 2]:
             is_title = len(sentence.letter_words) <= _LONGEST_TITLE and _figures(sentence) == "bare"
             if is_title:
-                yield from each("under its title", (*figures_in(below.words[:25]), *sorts_in(below.words[:8])))
+                yield from each("under its title", (*figure_sorts(below.words[:25]), *sorts_in(below.words[:8])))
                 yield from each("word under its title", map(token, below.words[:4]))
                 yield f"title over: {_style(below)}, {'like' if _style(below) == _style(sentence) else 'unlike'} it"
             elif not below.line.after_gap:
                 where = "below" if below.opens_line else "next on its line"
-                yield from each(where, (*figures_in(below.words[:25]), *sorts_in(below.words[:6])))
+                yield from each(where, (*figure_sorts(below.words[:25]), *sorts_in(below.words[:6])))
 
     def _of_repeats(self, mention: Mention, sentence: Sentence) -> Iterator[str]:
         """Yields where else the post names or orders the same thing."""

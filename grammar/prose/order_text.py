@@ -55,16 +55,14 @@ class OrderText:
     @property
     def wording(self) -> str:
         """Its own words, without a bullet, a joining "and", or a label like "Action:", "Free -" or "Month 2:"."""
-        sentence = self.sentence
-        start = sentence.prefix.after_marker if sentence.is_listed else 0
+        sentence, start = self.sentence, self.sentence.after_bullet
         marks = (at for at in sentence.where("SEPARATOR") if start < at < self.at)
         end = next((at for at in marks if sentence.words[at].end < sentence.words[at + 1].start), start)
         is_labelled = _is_bare_label(letter_words(sentence.words[start:end]))
         return self._text_from(max(self.start, end + 1) if is_labelled else self.start)
 
     def _text_from(self, start: int) -> str:
-        sentence = self.sentence
-        start = max(start, sentence.prefix.after_marker if sentence.is_listed else 0)
+        sentence, start = self.sentence, max(start, self.sentence.after_bullet)
         words = sentence.words[skip_kinds(sentence.words, "JOINER", "AND", "COMMA", start=start) : self.end]
         return sentence.line.text[words[0].start : words[-1].end].strip(" .,;") if words else sentence.wording
 

@@ -10,8 +10,9 @@ from grammar.lexer.compounds import glossary
 from grammar.lexer.cues import Cues, Hit, cues_in
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lexer.words import Words, bracket_depths, english
-from grammar.lines.segments import Segment, own_lines, parts_of
+from grammar.lines.segments import Segment
 from grammar.markup.body import Body
+from grammar.markup.own_reports import own_lines
 from grammar.phrases.amounts import Amount, find_amounts
 from grammar.phrases.dice import find_rolls
 from grammar.reading import Place, Roll
@@ -41,10 +42,15 @@ class Sentence(Segment):
     def is_listed(self) -> bool:
         return self.opens_line and self.prefix.is_listed
 
+    @property
+    def after_bullet(self) -> int:
+        """The index of its first word after any bullet or number."""
+        return self.prefix.after_marker if self.is_listed else 0
+
     @cached_property
     def wording(self) -> str:
         """The text without its bullet or number, or its full stop."""
-        rest = self.words[self.prefix.after_marker if self.is_listed else 0 :]
+        rest = self.words[self.after_bullet :]
         return self.line.text[rest[0].start :].strip().rstrip(".;") if rest else self.text
 
     @cached_property
@@ -148,12 +154,10 @@ def sentences(body: Body, vocabulary: Vocabulary) -> Iterator[Sentence]:
         paragraph += line.after_gap
         heading_mood = None if line.after_gap and not just_headed else heading_mood
         whole = glossary(vocabulary).words(line.text)
-        for start, end, part in parts_of(line, _starts(whole, vocabulary)):
+        for start, end, part in line.split_at(_starts(whole, vocabulary)):
             words = whole if part is line else glossary(vocabulary).words(part.text)
-            says = cues_in(words, vocabulary)
-            sentence = Sentence(
-                part.text.strip(), part, words, Place(index, start, end), None, says, paragraph, not start
-            )
+            place, cues = Place(index, start, end), cues_in(words, vocabulary)
+            sentence = Sentence(part.text.strip(), part, words, place, None, cues, paragraph, not start)
             mood = _mood(words, vocabulary)
             heads = end == len(line.text) and (sentence.is_heading or sentence.text.endswith((":", "--")))
             just_headed = heads and bool(mood or sentence.text.endswith(":"))

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from grammar.lexer.cues import Cues, stem
-from grammar.lexer.words import Word, Words, english
+from grammar.lexer.cues import english_cues, stem
+from grammar.lexer.words import Word, Words
 
 _CLASSES = (
     *("DICE", "CURRENCY", "SQUARE", "SQUARE_NUMBER", "QUANTITY", "NUMBER", "ORDINAL", "ATTRIBUTE", "SITE", "REGION"),
@@ -16,13 +16,8 @@ _CLASSES = (
 _LONGEST_LABEL = 6
 
 
-@cache
-def _moods() -> Cues[str]:
-    return Cues.of(english()["moods"])
-
-
 def moods_in(words: Words) -> list[str]:
-    return [hit.meaning for hit in _moods().find(words)]
+    return [hit.meaning for hit in english_cues("moods").find(words)]
 
 
 @cache
@@ -66,7 +61,7 @@ def token(word: Word) -> str:
     return word.key if word.is_a("WORD") and not word.is_a("QUANTITY", "CURRENCY", "SQUARE") else shape(word)
 
 
-def figures_in(words: Words) -> Iterator[str]:
+def figure_sorts(words: Words) -> Iterator[str]:
     """Yields the sorts of figure and result among the words, each as often as it stands there."""
     for n, word in enumerate(words):
         if word.is_a("DICE"):

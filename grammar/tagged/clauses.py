@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from grammar.lexer.words import lexicon
-from grammar.lines.segments import Segment, parts_of
+from grammar.lines.segments import Segment
 from grammar.phrases.action_names import NameMatch, lead_index
 from grammar.prose.choice import Choice, starts_of
 from grammar.prose.mentions import Clause, Mention, clauses_of
@@ -16,7 +16,7 @@ def _parts(line: Candidate, starts: Sequence[int]) -> list[Segment]:
     """Returns the parts of a line from the word at each start to the next."""
     whole, cut_words = line.segment, lexicon(line.vocabulary).words
     offsets = [whole.words[start].start if start > line.prefix.after_marker else 0 for start in starts]
-    parts = {start: part for start, _, part in parts_of(whole.line, sorted({0, *offsets}))}
+    parts = {start: part for start, _, part in whole.line.split_at(sorted({0, *offsets}))}
     return [Segment((part := parts[at]).text.strip(" ,;"), part, cut_words(part.text), whole.place) for at in offsets]
 
 

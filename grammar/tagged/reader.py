@@ -177,7 +177,7 @@ class _Reader:
             self.passages[candidate.whole] = replace(candidate.whole.passage(Role.UNREAD), likeliest=likeliest)
         return reasons
 
-    def _take(self, candidate: Candidate) -> Role:
+    def _take(self, candidate: Candidate) -> None:
         title, scope = self.continuations.unread, self.outline.scopes.current
         if title is not None and title.prefix.is_listed and not candidate.prefix.is_listed and not title.naming:
             # The listed line was only this action's title.
@@ -189,7 +189,6 @@ class _Reader:
         self.taken.append(candidate)
         self.continuations.follow(candidate)
         self.outline.scopes.shift(Section.OPEN if scope.section is Section.OPEN else Section.ACTIONS)
-        return Role.ACTION
 
     def _try_growth(self, segment: Segment) -> bool:
         gains = read_growth(segment, self.section is Section.GROWTH)

@@ -7,7 +7,7 @@ from jinja2 import Environment, pass_context
 from jinja2.runtime import Context
 
 from engine.checks.growth import describe_increases
-from grammar.lines.segments import REPORT_END, REPORT_START
+from grammar.markup.own_reports import REPORT_END, REPORT_START
 from reports.formats.own_text import NEWLINE, format_own_text
 from reports.formats.styles import STYLES
 from reports.sentences import Piece, Sentence

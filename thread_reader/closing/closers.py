@@ -8,10 +8,10 @@ from pydantic import TypeAdapter
 
 from engine.remedies import GmMessage
 from grammar.inflection import listed
-from grammar.lines.segments import CONTINUED, REPORT_END
 from grammar.markup.bbcode import bbcode_to_html
 from grammar.markup.elements import TooDeepError
 from grammar.markup.html import body_from_html
+from grammar.markup.own_reports import CONTINUED, REPORT_END
 from grammar.notices.reader import read_notices
 from reports.closer.calendar import CALENDAR, calendar_block
 from reports.closer.draft import Closer, draft_closer

@@ -55,6 +55,10 @@ def _is_running_sum(sentence: Sentence) -> bool:
     return has_kind(rest[:1], "MARK", "IN") and has_kind(rest, "QUANTITY") and not has_kind(rest[:2], "CURRENCY")
 
 
+def _is_said_to_be_after(cues: frozenset[str]) -> bool | None:
+    return False if "before" in cues else True if "after" in cues else None
+
+
 class Accounts:
     """The accounts of the empire in one post: from before its orders, from after them, and undated.
 
@@ -67,7 +71,7 @@ class Accounts:
         self.accounts = [self.opening]
         self.has_order = self.in_notes = False
         lines = groupby(sentences, lambda part: part.place.line)
-        self._says = {line: frozenset().union(*(part.cues for part in parts)) for line, parts in lines}
+        self._cues_by_line = {line: frozenset().union(*(part.cues for part in parts)) for line, parts in lines}
         self._refills = {sentence.place.line for sentence in sentences if sentence.has("REFILL")}
         self._sites = [(s.text.partition(",")[0], s) for s in sentences if not s.mood and s.has("SITS")]
         self._bonus_line: int | None = None
@@ -77,9 +81,6 @@ class Accounts:
         self.has_order, self.in_notes, self.current.listing = True, False, None
         for phrase in (phrase for phrase in figures_in(sentence.words) if phrase.name == "xp"):
             self.opening.figures.setdefault("xp", phrase.value("QUANTITY"))
-
-    def _when(self, says: frozenset[str]) -> bool | None:
-        return False if "before" in says else True if "after" in says else None
 
     def _account(self, after: bool | None) -> EmpireNotes:
         if (account := next((account for account in self.accounts if account.after == after), None)) is None:
@@ -97,7 +98,7 @@ class Accounts:
         named = sentence.has("UNIT", "BUILDING", "TECHNOLOGY")
         if named or len(sentence.letter_words) >= _SHORT or not has_kind(start, "NOTES"):
             return None
-        when = self._when(self._says[line])
+        when = _is_said_to_be_after(self._cues_by_line[line])
         early = not self.has_order and (when is None or line in self._refills)
         self.current, self.in_notes = self._account(False if early else when), True
         self.current.read_figures(sentence)
@@ -122,7 +123,7 @@ class Accounts:
             if sentence.has("XP", "CAP"):
                 notes.read_figures(sentence)
             return Role.BOOKKEEPING
-        when = self._when(sentence.cues) if self.has_order else False
+        when = _is_said_to_be_after(sentence.cues) if self.has_order else False
         if self.in_notes and (when is None or not self.has_order):
             when = notes.after
         elif when is None:

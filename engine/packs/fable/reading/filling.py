@@ -114,7 +114,7 @@ def _build(words: _OrderWords) -> orders.Build:
 
 
 def _settle(words: _OrderWords) -> orders.Settle:
-    """Takes the least distance from another thing. A river or a forest is no such thing."""
+    """Returns the first town's placing, with the least distance that it gives from anything but a terrain."""
     distances = (
         tiles.value("QUANTITY") or 1
         for part in words.parts
@@ -129,7 +129,7 @@ def _exchange(words: _OrderWords) -> orders.Exchange:
 
 
 def _muster(words: _OrderWords) -> orders.Muster:
-    """Takes the name in "an army called Vanguard" or "the Northern Army". Any other may be a town's."""
+    """Returns a muster, named as in "an army called Vanguard" or "the Northern Army". Other names may be towns'."""
     called = (proper_name(words.words[n + 1 :]) for n in words.where("NAMED"))
     titled = (
         f"{before.text} {word.text}"

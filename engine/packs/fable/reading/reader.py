@@ -40,7 +40,7 @@ class Reader(PlainReader):
         return self.accounts.read_heading(sentence) or (None if is_talk else self.accounts.read(sentence))
 
     def looks_like_order(self, sentence: Sentence) -> bool:
-        """The 2 of "2 food left" may pass for a line's number."""
+        # The 2 of "2 food left" may pass for a line's number.
         return super().looks_like_order(sentence) and not any(amount.start == 0 for amount in sentence.amounts)
 
     def round(self, header: list[Sentence]) -> int | None:

@@ -140,10 +140,10 @@ def hex_in(words: Words) -> str | None:
     return next((figure.about for figure in figures_in(words) if figure.name == "site"), None)
 
 
-def place_in(words: Words, opening: bool = True) -> str | None:
-    """Returns the name after "in" or "at". Only the words `opening` a passage may name it as "The Greenbelt"."""
+def place_in(words: Words) -> str | None:
+    """Returns the name after "in" or "at". The first words may also name it, as "The Greenbelt"."""
     for index, word in enumerate(words[:-1]):
-        if word.is_a("PLACED") or (opening and index == 0 and word.is_a("THE")):
+        if word.is_a("PLACED") or (index == 0 and word.is_a("THE")):
             start = index + 1 + words[index + 1].is_a("THE")
             if (name := capitalized(words[start : start + _NEAR])) and not words[index + 1].meanings:
                 return name

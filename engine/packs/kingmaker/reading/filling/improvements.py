@@ -101,7 +101,7 @@ def unlisted_thing(action: str, facts: StepFacts) -> str | None:
 
 
 def claim(facts: StepFacts) -> ImprovementOrder:
-    """Returns the order. A bare sum of BP comes from the treasury."""
+    """Returns the claim of a hex. A bare sum of BP comes from the treasury."""
     order, bp = _with_site_and_price(ImprovementOrder(), facts), facts.first_sum("bp")
     if bp is None or any(payment.total == bp for payment in order.payments[:1]):
         return order

@@ -43,7 +43,7 @@ def consumption(facts: StepFacts) -> ConsumptionOrder:
 
 
 def hex_loss(facts: StepFacts) -> HexLossOrder:
-    """Returns the order. In "down to 13 hexes" the figure is the new size, and no count."""
+    """Returns the loss of hexes. In "down to 13 hexes" the figure is the new size, and no count."""
     counts = () if facts.has("INTO", "LEFT") else facts.named("hexes")
     return HexLossOrder(int(counts[0].value) if counts else 1)
 
