@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cached_property
 
-from engine.dice.log import DiceLog
 from engine.dice.modifiers import ModifierBreakdown
 from engine.dice.odds import Chances, DueCheck, chances, check_chances
-from engine.evidence.copies import Address, Evidence
 from engine.findings import Finding, Verdict
 from engine.fronts import FrontAsRead
 from engine.gm_requests import GmRequests, Parts, RequestedRoll, short_code, sum_parts
@@ -28,10 +25,10 @@ from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS, REGIONS
 from engine.rulings import Ruling
 from engine.setup import Setup
-from engine.single_post import OwnDice
+from engine.single_post import OwnDice, empty_dice_log
+from engine.turns.merge_posts import make_turn
 from engine.turns.outcome import AuditedRoll, needs_roll, target_numbers
-from engine.turns.timeline import Timeline
-from engine.turns.turn import Entry, Turn, TurnPost, make_turn
+from engine.turns.turn import Entry, Turn, TurnPost
 from engine.verdicts.results import JudgedTurn
 from grammar.reading import Reading
 
@@ -174,8 +171,7 @@ class KnownOpening:
         return make_turn(self.pack, realm, self.round, False, posts, rulings)
 
     def _resolver(self, ledger: Ledger, turn: Turn) -> tuple[RoundResolver, _DraftDice]:
-        setup, round_ = Setup(self.pack, rulings=self.rulings), Round(self.round)
-        log = DiceLog(Timeline(Evidence((), (), Address), setup, datetime.min.replace(tzinfo=UTC)))
+        log, round_ = empty_dice_log(Setup(self.pack, rulings=self.rulings)), Round(self.round)
         # As after the close, these requests list the rolls that the defenders would make.
         dice, requests = _DraftDice(log, round_, None), GmRequests(self.round, True, (), (), ())
         inputs = replace(round_inputs(log, round_, None, ledger, [turn]), dice=dice, gm_requests=requests)

@@ -11,6 +11,7 @@ from grammar.reading import Roll
 
 # The parts of a modifier, each as its name and value.
 Parts = tuple[tuple[str, int], ...]
+YES, NO = "yes", "no"
 # No vowels, so that a code spells no word; no digits, so that it is never taken for a region or a roll.
 _LETTERS = "BCFGHJKLMNPQRSTVWXZ"
 
@@ -25,11 +26,16 @@ def has_code(label: str) -> bool:
     return bool(re.search(rf"\b[{_LETTERS}]{{5}}\b", label.upper()))
 
 
+def dice_parts(dice: str) -> tuple[int, int, int]:
+    """Returns how many dice like "2d6" or "3d6b2" are rolled, their sides, and how many are kept."""
+    count, sides, *kept = map(int, re.split("[dbk]", dice))
+    return count, sides, kept[0] if kept else count
+
+
 def dice_range(dice: str) -> tuple[int, int]:
-    """Returns the lowest and the highest total of dice like "2d6" or "3d6b2"."""
-    count, _, rest = dice.partition("d")
-    sides, _, kept = rest.replace("k", "b").partition("b")
-    return int(kept or count), int(kept or count) * int(sides)
+    """Returns the lowest and the highest total of some dice."""
+    _, sides, kept = dice_parts(dice)
+    return kept, kept * sides
 
 
 def sum_parts(parts: Iterable[tuple[str, int]]) -> int:
@@ -141,8 +147,8 @@ class GmRequests:
 
     def confirm(self, key: Sequence[object], text: str) -> bool | None:
         """Asks the GM for a yes or a no. Returns None until there is an answer."""
-        answer = self.ask(key, text, "yes", "no")
-        return None if answer is None else answer == "yes"
+        answer = self.ask(key, text, YES, NO)
+        return None if answer is None else answer == YES
 
     def ask_once(self, key: Sequence[object], text: str, *options: str) -> str | None:
         """Like `ask`, for a question whose answer also holds in later rounds. It need not wait for the close."""

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from typing import Any
 
-from engine.gm_requests import short_code
+from engine.gm_requests import YES, short_code
 from engine.ledger.borders import MapBorders
 from engine.ledger.sheets import Sheet
 from engine.rules.pack import Pack
@@ -60,7 +60,7 @@ class Setup:
     def has_private_text(self) -> bool | None:
         """Whether players may write text that others cannot see. None until the GM has said."""
         answer = self.answers.get(PRIVATE_TEXT_CODE)
-        return answer.value == "yes" if answer else False if self.trust_logged_in else None
+        return answer.value == YES if answer else False if self.trust_logged_in else None
 
     def pack_for(self, number: int) -> Pack:
         return self.pack.in_round(number)

@@ -18,9 +18,10 @@ from engine.resolve.resolver import RoundResolver
 from engine.rounds.rounds import Round
 from engine.rules.pack import Pack
 from engine.setup import Setup
+from engine.turns.merge_posts import make_turn
 from engine.turns.outcome import AuditedRoll
 from engine.turns.timeline import Timeline
-from engine.turns.turn import Entry, Turn, TurnPost, make_turn
+from engine.turns.turn import Entry, Turn, TurnPost
 from engine.verdicts.results import JudgedTurn
 from engine.verdicts.verdicts import what_it_needs
 from grammar.reading import Reading
@@ -47,12 +48,15 @@ class _SharedChecksResolver(RoundResolver):
     default_handler = _UncheckedHandler
 
 
+def empty_dice_log(setup: Setup) -> DiceLog:
+    return DiceLog(Timeline(Evidence((), (), Address), setup, datetime.min.replace(tzinfo=UTC)))
+
+
 def judge_post(reading: Reading, pack: Pack, faults: tuple[Finding, ...] = ()) -> JudgedTurn:
     """Resolves a round that holds this one post. A handler can tell that by `is_single_post`."""
     # Only a pack's own reader takes facts from a post. Without those, its handlers have nothing to check against.
     resolver_type = resolver_for(pack) if pack.has_own_reader else _SharedChecksResolver
-    timeline = Timeline(Evidence((), (), Address), Setup(pack), datetime.min.replace(tzinfo=UTC))
-    log, round_ = DiceLog(timeline), Round(reading.round or 0)
+    log, round_ = empty_dice_log(Setup(pack)), Round(reading.round or 0)
     turn = make_turn(pack, Realm("", reading.realm), None, False, [TurnPost("", reading, faults=faults)])
     inputs = round_inputs(log, round_, None, first_ledger(pack), [turn])
     resolver = resolver_type(replace(inputs, dice=OwnDice(log, round_, None)))

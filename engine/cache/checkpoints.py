@@ -159,8 +159,8 @@ class Checkpoints:
     def keep(
         self, round_: Round, carried: CarriedState, changes: tuple[LateChange, ...], dependencies: Dependencies
     ) -> None:
-        self._carried[round_.number] = digest(text := to_text(carried))
+        handed_on = self._carried[round_.number] = digest(text := to_text(carried))
         if dependencies.closed and round_.until:
             inputs = self._inputs_digest(round_, dependencies)
-            self._memo.keep(f"round {round_.number}", Checkpoint(inputs, dependencies, digest(text), changes))
+            self._memo.keep(f"round {round_.number}", Checkpoint(inputs, dependencies, handed_on, changes))
             self._memo.keep(f"after round {round_.number}", text)

@@ -149,11 +149,8 @@ class DiceLog:
         """
 
         def named_at(label: str, power: str, unlike: str) -> int:
-            words, telling = (
-                line_key(label).split(),
-                {*line_key(power).split()} - {*line_key(unlike).split(), "the", "of"},
-            )
-            return next((at for at, word in enumerate(words) if word in telling), len(words))
+            words, own = line_key(label).split(), {*line_key(power).split()} - {*line_key(unlike).split(), "the", "of"}
+            return next((at for at, word in enumerate(words) if word in own), len(words))
 
         rolls = (roll for gm in sorted(self.timeline.members.gms) for roll in self.rolls_by(gm, since, until))
         return [

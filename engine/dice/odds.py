@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from engine.findings import Verdict
-from engine.gm_requests import Parts, RequestedRoll
+from engine.gm_requests import Parts, RequestedRoll, dice_parts
 from engine.turns.outcome import verdict_for_total
 from engine.turns.turn import Entry
 
@@ -34,14 +34,13 @@ class DueCheck:
 @cache
 def distribution(dice: str) -> Mapping[int, float]:
     """Returns the chance of each total of dice like "2d6" or "3d6b2"."""
-    count, _, rest = dice.partition("d")
-    sides, _, kept = rest.replace("k", "b").partition("b")
+    count, sides, kept = dice_parts(dice)
     ways = Counter[tuple[int, ...]]({(): 1})
-    for _ in range(int(count)):
+    for _ in range(count):
         before, ways = ways, Counter()
         for held, times in before.items():
-            for face in range(1, int(sides) + 1):
-                ways[tuple(sorted((*held, face))[-int(kept) :]) if kept else (sum(held) + face,)] += times
+            for face in range(1, sides + 1):
+                ways[tuple(sorted((*held, face))[-kept:]) if kept < count else (sum(held) + face,)] += times
     totals = Counter[int]()
     for held, times in ways.items():
         totals[sum(held)] += times

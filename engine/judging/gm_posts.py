@@ -138,11 +138,8 @@ class GmPosts:
         """Returns the parts of one version of a post that count, each with who plays it."""
         text, timeline = history.latest.version.text, self._timeline
         is_notice = any(notice.event != "titled" for notice in notices_of(text, self._pack))
-        parts = [
-            each
-            for each in parts_of(body, self._names, self.powers, self._pack.vocabulary)
-            if self._has_orders(each, is_notice)
-        ]
+        found = parts_of(body, self._names, self.powers, self._pack.vocabulary)
+        parts = [part for part in found if self._has_orders(part, is_notice)]
         if parts and timeline.is_turn(history):
             # The post is the turn of the GM's own realm, in which a power's name may head anything.
             parts = [part for part in parts if part.is_titled or (part.owner in self.powers and part.is_tagged)]
@@ -197,9 +194,8 @@ class GmPosts:
                     "deadline": request.last_round(number),
                 }
                 # A request that is only posted again keeps its state, unless it has a new deadline.
-                is_renewed = (request.last_round(number) or 0) > (row.number("deadline") or number) and not row.items(
-                    "met_by"
-                )
+                is_later = (request.last_round(number) or 0) > (row.number("deadline") or number)
+                is_renewed = is_later and not row.items("met_by")
                 cells["status"] = "open" if is_renewed or "status" not in row.facts else None
                 ruled = {column for column, f in row.facts.items() if f.source.by_gm and f.source.round == number}
                 writer.set_known(row, **{column: value for column, value in cells.items() if column not in ruled})

@@ -41,10 +41,11 @@ from engine.turns.apply_rulings import (
     with_secrets_revealed,
     with_slots_freed,
 )
+from engine.turns.merge_posts import make_turn
 from engine.turns.place_rulings import with_rulings_placed
 from engine.turns.struck_lines import answered_for_round
 from engine.turns.timeline import Timeline
-from engine.turns.turn import Turn, TurnPost, make_turn
+from engine.turns.turn import Turn, TurnPost
 from engine.verdicts.results import JudgedRound, JudgedTurn, KnownRound
 from grammar.reading import Reading
 

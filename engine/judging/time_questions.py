@@ -9,8 +9,7 @@ from engine.evidence.copies import Evidence
 from engine.evidence.coverage import Gap, describe_gap
 from engine.evidence.history import History, histories
 from engine.evidence.misdating import Contradiction, without_times
-from engine.gm_requests import Question
-from engine.rounds.notice_scores import NO, YES
+from engine.gm_requests import NO, YES, Question
 from engine.rounds.rounds import Round
 from engine.turns.timeline import Timeline
 
@@ -40,7 +39,7 @@ def _outcome(history: History, round_: Round, timeline: Timeline) -> object:
     return [(p.reading.actions, p.withdrawn, [(f.code, f.effect) for f in p.findings if f.effect]) for p in posts]
 
 
-def _hangs_on(doubt: Contradiction, round_: Round, timeline: Timeline) -> bool:
+def _changes_an_outcome(doubt: Contradiction, round_: Round, timeline: Timeline) -> bool:
     believed = _histories_without(timeline.as_given, timeline.undated_times - {doubt.at})
     return any(
         _outcome(history, round_, timeline) != _outcome(believed[history.post], round_, timeline)
@@ -53,5 +52,5 @@ def time_questions(round_: Round, timeline: Timeline) -> Iterator[Question]:
     """Yields a question on each time that a verdict hangs on, in this round or, by a late edit, in the one before."""
     rounds = [*[each for each in timeline.judged_rounds if each.number < round_.number][-1:], round_]
     for doubt in timeline.unanswered_times:
-        if any(_hangs_on(doubt, each, timeline) for each in rounds):
+        if any(_changes_an_outcome(doubt, each, timeline) for each in rounds):
             yield question_on_time(doubt, timeline)

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
 
+from engine.checks.wording import refusal
 from engine.dice.modifiers import ModifierBreakdown
 from engine.dice.odds import DueCheck
 from engine.findings import Finding, Severity, Verdict, unmet
@@ -185,11 +186,9 @@ class ActionHandler:
 
     def violation(self, message: str, sure: bool = True, code: str = "needs-unmet", advice: str | None = None) -> None:
         """Makes the action invalid. If that is not `sure`, or the line's reading was a guess, the GM decides."""
-        if self.awaits_name:
-            return
-        sure = sure and self.action.guess is None
-        effect = Verdict.INVALID if sure else Verdict.GM_DECIDES
-        self.add_finding(code, "error" if sure else "warning", message, effect, advice)
+        if not self.awaits_name:
+            self.findings.append(replace(refusal(code, message, self.entry, sure), advice=advice))
+            self.state.changed.add(self.player)
 
     def require(
         self,

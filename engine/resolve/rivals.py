@@ -27,11 +27,8 @@ def _loss_to(bid: ActionHandler, rivals: Sequence[ActionHandler]) -> tuple[str, 
         return f"The GM has given the same target to {name}.", Verdict.FAILURE, granted
     if bid.pack.chosen("collision") == "first-post":
         first = min((bid, *rivals), key=lambda handler: handler.state.posts.posted_at(handler.entry.post.id))
-        return (
-            None
-            if first is bid
-            else (f"{_public_name(first)} posted first for the same target.", Verdict.FAILURE, first)
-        )
+        message = f"{_public_name(first)} posted first for the same target."
+        return None if first is bid else (message, Verdict.FAILURE, first)
     best = max(rivals, key=lambda handler: (handler.roll.total is None, handler.roll.total or 0, handler.realm_name))
     rival, total, theirs = _public_name(best), bid.roll.total, best.roll.total
     if total is None or theirs is None:

@@ -6,8 +6,8 @@ from datetime import datetime
 from textwrap import shorten
 
 from engine.evidence.history import History
-from engine.gm_requests import Question
-from engine.rounds.notice_scores import NO, YES, PostedNotice, ScoredNotice, TurnsBetween, score_notices
+from engine.gm_requests import NO, YES, Question
+from engine.rounds.notice_scores import PostedNotice, ScoredNotice, TurnsBetween, score_notices
 from engine.rounds.rounds import Calendar, Round
 from engine.setup import Setup
 

@@ -8,14 +8,13 @@ from typing import Literal
 
 from engine.evidence.copies import pasted_id
 from engine.evidence.history import History
-from engine.gm_requests import short_code
+from engine.gm_requests import YES, short_code
 from engine.rounds.rounds import Calendar, Round
 from engine.rulings import Ruling
 from grammar.notices.reader import Notice
 from grammar.notices.wording import Firmness
 
 Standing = Literal["sure", "doubtful", "none"]
-YES, NO = "yes", "no"
 # Stands for a GM's post in which no notice was read.
 UNWORDED = Notice("titled", None, firmness=Firmness.HINTED)
 

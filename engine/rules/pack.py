@@ -1,7 +1,7 @@
 """A rule pack: the catalogue of a game's actions, titles, bonuses and words."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from typing import Any, Literal, TypeVar, cast
 
@@ -84,6 +84,12 @@ class ActionRule:
     def rolled(self) -> bool:
         """Whether the player rolls for it."""
         return self.roll in ("target", "opposed", "hidden")
+
+    @property
+    def words(self) -> ActionWords:
+        """What the grammar needs of it. A line that names no known action may report a roll."""
+        shared = {each.name: getattr(self, each.name) for each in fields(ActionWords)}
+        return replace(ActionWords(**shared), rolled=self.rolled or self.id == OTHER)
 
     @property
     def target_table(self) -> str | None:
@@ -239,24 +245,7 @@ class Pack:
         return Vocabulary(
             game=self.package.rpartition(".")[2],
             attributes=self.attributes,
-            actions={
-                rule.id: ActionWords(
-                    rule.id,
-                    rule.name,
-                    rule.attribute,
-                    rule.cues,
-                    rule.hints,
-                    rule.nouns,
-                    rule.things,
-                    rule.is_open,
-                    rule.target,
-                    rule.rolled or rule.id == OTHER,
-                    rule.special,
-                    rule.details,
-                    rule.second_step,
-                )
-                for rule in self.actions.values()
-            },
+            actions={rule.id: rule.words for rule in self.actions.values()},
             terms=self.terms,
             bonuses={name: bonus.cues for name, bonus in self.bonuses.items()},
             bonus_words={name: bonus.words for name, bonus in self.bonuses.items()},

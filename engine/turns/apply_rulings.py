@@ -50,10 +50,16 @@ def passage_anchors(reading: Reading, post: str) -> Iterator[tuple[Passage, Anch
         earlier[key] += 1
 
 
+def entries_on(anchor: Anchor, turn: Turn) -> list[Entry]:
+    """Returns the actions that have the anchor's line, in the order in which `nth` counts them."""
+    key = line_key(anchor.line or "")
+    own = (entry for entry in turn.entries if entry.post.id == anchor.post and line_key(entry.action.text) == key)
+    return sorted(own, key=lambda entry: entry.action.is_extra)
+
+
 def action_anchor(entry: Entry, turn: Turn) -> Anchor:
-    post, key = entry.post.id, line_key(entry.action.text)
-    twins = [other for other in turn.entries if other.post.id == post and line_key(other.action.text) == key]
-    return Anchor(post, entry.action.text, entry.place_among(twins))
+    line = entry.post.id, entry.action.text
+    return Anchor(*line, entry.place_among(entries_on(Anchor(*line), turn)))
 
 
 def finding_anchor(finding: Finding, turn: Turn | None) -> Anchor:

@@ -13,6 +13,7 @@ from engine.rulings import NOT_ON_AN_ACTION, UNPLACED, Anchor, Ruling, line_key
 from engine.turns.apply_rulings import (
     action_anchor,
     actions_in,
+    entries_on,
     means_the_same,
     order_name,
     passage_anchors,
@@ -24,20 +25,13 @@ from engine.turns.turn import Entry, Turn
 _ON_ACTIONS = ("verdict", "secret", "found", "army")
 
 
-def _entries_on(anchor: Anchor, turn: Turn) -> list[Entry]:
-    """Returns the actions that have the anchor's line, in the order in which `nth` counts them."""
-    key = line_key(anchor.line or "")
-    own = (entry for entry in turn.entries if entry.post.id == anchor.post and line_key(entry.action.text) == key)
-    return sorted(own, key=lambda entry: entry.action.is_extra)
-
-
 def _name(entry: Entry) -> str:
     return "secret" if entry.secret else order_name(entry.as_read or entry.action)
 
 
 def orders_on(anchor: Anchor, turn: Turn) -> tuple[str, ...]:
     """Returns what the anchor's line is read as today, for a new ruling to record."""
-    return tuple(map(_name, _entries_on(anchor, turn)))
+    return tuple(map(_name, entries_on(anchor, turn)))
 
 
 def _holds(text: str, part: str) -> bool:
@@ -53,7 +47,7 @@ def _is_in_post(anchor: Anchor, turn: Turn) -> bool:
 def _entries_near(anchor: Anchor, turn: Turn) -> list[Entry]:
     """Returns the actions that have the anchor's line or, if none has, those that share its words."""
     line, own = anchor.line or "", (entry for entry in turn.entries if entry.post.id == anchor.post)
-    return sorted(_entries_on(anchor, turn), key=lambda entry: entry.number) or [
+    return sorted(entries_on(anchor, turn), key=lambda entry: entry.number) or [
         entry
         for entry in own
         if any(_holds(text, line) or _holds(line, text) for text in (entry.action.text, *entry.action.more))
@@ -65,10 +59,10 @@ def _is_on_an_action(ruling: Ruling, turn: Turn) -> bool:
         return ruling.read_as != ()
     if ruling.kind not in ("waive", "uphold") or ruling.code in NOT_ON_AN_ACTION or not ruling.anchor.line:
         return False
-    return ruling.code == "reading-guessed" or bool(_entries_on(ruling.anchor, turn))
+    return ruling.code == "reading-guessed" or bool(entries_on(ruling.anchor, turn))
 
 
-def _is_plain(anchor: Anchor, entries: Sequence[Entry], turn: Turn) -> bool:
+def _is_unambiguous(anchor: Anchor, entries: Sequence[Entry], turn: Turn) -> bool:
     """Whether no reader is likely to have had another order in the anchor's place.
 
     That is so if the line has one order only, or if the rulings on it show that it had as many as it has today.
@@ -89,11 +83,13 @@ def _is_plain(anchor: Anchor, entries: Sequence[Entry], turn: Turn) -> bool:
 
 def _entry_of(ruling: Ruling, turn: Turn, is_final: bool) -> Entry | None:
     """Returns the action that a ruling is on, if that is sure."""
-    entries, nth = _entries_on(ruling.anchor, turn), ruling.anchor.nth
+    entries, nth = entries_on(ruling.anchor, turn), ruling.anchor.nth
     if not means_the_same(ruling, turn.pack, is_final):
         return None
     if ruling.read_as is None:
-        return entries[nth] if nth < len(entries) and (is_final or _is_plain(ruling.anchor, entries, turn)) else None
+        return (
+            entries[nth] if nth < len(entries) and (is_final or _is_unambiguous(ruling.anchor, entries, turn)) else None
+        )
     name = ruling.read_as[nth]
     alike = [entry for entry in entries if _name(entry) == name]
     return alike[ruling.read_as[:nth].count(name)] if len(alike) >= ruling.read_as.count(name) else None
@@ -214,7 +210,7 @@ def upheld_and_gone(turn: Turn, findings: Sequence[Finding], void: set[int]) -> 
     for ruling in {(r.anchor, r.code, r.value): r for r in settled if r.anchor.line}.values():
         if ruling.kind != "uphold" or ruling.id in made or _has_lapsed(ruling, turn) or _is_let_go(ruling, turn):
             continue
-        entries = _entries_on(ruling.anchor, turn)[ruling.anchor.nth :][:1] or _entries_near(ruling.anchor, turn)
+        entries = entries_on(ruling.anchor, turn)[ruling.anchor.nth :][:1] or _entries_near(ruling.anchor, turn)
         is_made = any(f.code == ruling.code and e.number in f.actions for f in findings for e in entries)
         if not is_made and (free := [e for e in entries if e.number not in void and not ruled_verdict(e, turn)]):
             message = (

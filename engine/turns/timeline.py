@@ -14,9 +14,10 @@ from engine.evidence.history import History, PostIndex, histories
 from engine.evidence.members import Members
 from engine.evidence.misdating import contradictions, without_times
 from engine.evidence.readings import notices_of, reading_of
+from engine.gm_requests import YES
 from engine.memo import Memo, using
 from engine.rounds.notice_questions import settle_rounds
-from engine.rounds.notice_scores import UNWORDED, YES, PostedNotice, ScoredNotice, SeenTurn
+from engine.rounds.notice_scores import UNWORDED, PostedNotice, ScoredNotice, SeenTurn
 from engine.rounds.rounds import Calendar, Round
 from engine.rulings import Ruling, as_confirmed, ruled_deadline
 from engine.setup import Setup

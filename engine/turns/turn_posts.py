@@ -18,7 +18,7 @@ from engine.evidence.readings import reading_of
 from engine.findings import Finding, Verdict
 from engine.rulings import EDIT_CODES, Ruling, line_key
 from engine.setup import Setup
-from engine.turns.follow_ups import retractions
+from engine.turns.merge_posts import retractions
 from engine.turns.turn import TurnPost
 from grammar.limits import LIMITS
 from grammar.markup.body import Body

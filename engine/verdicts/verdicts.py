@@ -62,7 +62,7 @@ def _merged(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _unless_misread(findings: Sequence[Finding]) -> list[Finding]:
-    """Returns the findings. While a line awaits confirming, no fault that one order too many explains is sure."""
+    """Returns the findings. If a line may be misread, the GM decides the faults that an extra order could cause."""
     if not any(finding.code == "reading-guessed" and finding.severity == "warning" for finding in findings):
         return list(findings)
     return [

@@ -85,7 +85,7 @@ def confirm_time(
     numbers: Numbers = None, batch: Batch = None, gm: GmOption = None, config: ConfigOption = None
 ) -> None:
     """Stand by a time that is in doubt, for every copy that has it."""
-    from engine.rounds.notice_scores import YES
+    from engine.gm_requests import YES
     from thread_reader.cli.rulings import report_ruling
     from thread_reader.rulings import RulingMaker
     from thread_reader.store.copies import load_copies

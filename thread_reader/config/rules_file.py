@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.remedies import GmMessage, Remedy, for_desk
-from engine.rules.house_rules.change import CHANGE_KINDS, KEYS, Change, Mistake, key_name, read_change
+from engine.rules.house_rules.change import CHANGE_KINDS, KEYS, Change, Mistake, id_for, read_change
 from thread_reader.config.lenient_toml import TomlError, load_toml
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_plain_text
@@ -61,7 +61,7 @@ class RulesFile:
         """Returns an error that points at the line of a key, or else at the first of `lines`."""
         texts = self.text.split("\n")
         keyed = ((n, _KEY.match(texts[n - 1][:100])) for n in (range(1, len(texts) + 1) if lines is None else lines))
-        line = next((n for n, found in keyed if found and key_name(found[1] or found[2]) == key), None)
+        line = next((n for n, found in keyed if found and id_for(found[1] or found[2]) == key), None)
         return RulesError(self.path, self.text, line or (lines[0] if lines else None), problem)
 
 
@@ -116,7 +116,7 @@ def parse_rules_file(path: Path, text: str) -> RulesFile:
     # Headings in two spellings would be two lists, and the order of their changes would be lost.
     text = "\n".join(_HEADING.sub("[[change]]", line, 1) if _HEADING.match(line) else line for line in text.split("\n"))
     text, data = _parse(path, text)
-    source, data = RulesFile(path, text), {key_name(key): value for key, value in data.items()}
+    source, data = RulesFile(path, text), {id_for(key): value for key, value in data.items()}
     for key in (key for key in data if key not in ("extends", "change")):
         stray = (key in CHANGE_KINDS or key in KEYS) and not isinstance(data[key], dict | list)
         advice = "put a line [[change]] above it" if stray else "the file holds only `extends` and [[change]] blocks"

@@ -8,7 +8,7 @@ from engine.ledger.borders import Borders, border_kind, region_finder, region_of
 from engine.ledger.fog import hiding_columns, is_unlisted, lists_known_regions
 from engine.ledger.ledger import Ledger
 from engine.remedies import GmMessage
-from engine.rules.house_rules.tables import id_for
+from engine.rules.house_rules.change import id_for
 from engine.rules.table_schema import REGIONS, region_name
 from engine.secrecy.known_ledger import as_known
 from engine.verdicts.results import News

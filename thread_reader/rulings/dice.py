@@ -4,7 +4,7 @@ from random import Random
 from typing import Any
 
 from engine.game import Game
-from engine.gm_requests import RequestedRoll, dice_range
+from engine.gm_requests import RequestedRoll, dice_parts, dice_range
 from grammar.reading import Roll
 from reports.gm.rolls import rolls_ahead, rolls_report
 from thread_reader import remedies
@@ -62,6 +62,6 @@ def typed_roll(wanted: RequestedRoll, dice: int | None, total: int | None, score
 
 
 def thrown_roll(wanted: RequestedRoll, score: int | None, chance: Random) -> Roll:
-    modifier, (kept, high) = _full_modifier(wanted, score), dice_range(wanted.dice)
-    faces = tuple(chance.randint(1, high // kept) for _ in range(int(wanted.dice.partition("d")[0])))
+    modifier, (count, sides, kept) = _full_modifier(wanted, score), dice_parts(wanted.dice)
+    faces = tuple(chance.randint(1, sides) for _ in range(count))
     return Roll(wanted.dice, modifier, sum(sorted(faces)[-kept:]) + modifier, faces, label=wanted.label)

@@ -6,8 +6,8 @@ from functools import partial
 
 from engine.findings import KINDS
 from engine.rules.house_rules.aliases import distinctive_words, is_common
-from engine.rules.house_rules.change import Change, Mistake, look_up, new_words, plain_name, refuse_taken
-from engine.rules.house_rules.tables import id_for, with_column, with_new_column, with_terms, without_column
+from engine.rules.house_rules.change import Change, Mistake, id_for, look_up, new_words, plain_name, refuse_taken
+from engine.rules.house_rules.tables import with_column, with_new_column, with_terms, without_column
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS, Column
 

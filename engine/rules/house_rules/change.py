@@ -196,7 +196,7 @@ def _value(key: str, value: object) -> object:
     return tuple(plain_name(key, part) for item in items for part in _text(key, item).split(",") if part.strip())
 
 
-def key_name(written: str) -> str:
+def id_for(written: str) -> str:
     return normalized(written).replace(" ", "_")
 
 
@@ -217,7 +217,7 @@ def _kind(given: Mapping[str, object]) -> str:
 
 def read_change(entry: Mapping[str, object]) -> Change:
     """Returns a change, with its form checked. Whether it fits the rules shows when it is applied."""
-    given = {key_name(key): value for key, value in entry.items()}
+    given = {id_for(key): value for key, value in entry.items()}
     if len(given) < len(entry):
         raise Mistake(None, "this change has one key twice, in two spellings; keep one")
     kind = _kind(given)

@@ -5,17 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from engine.rules.house_rules.aliases import distinctive_words
-from engine.rules.house_rules.change import Change, Mistake, look_up, normalized, plain_name
+from engine.rules.house_rules.change import Change, Mistake, id_for, look_up, normalized, plain_name
 from engine.rules.pack import UNIT_WORDS, Pack
 from engine.rules.table_schema import REALMS, REGIONS, CellError, Column, Table, Value
 
 _TYPES = {"yes or no": "flag"}
 # Besides keys, `strict` columns and those of the fog, the columns that a round cannot be worked out without.
 _NEEDED = ("owner", "ruler", "specials", "retired", "treasure")
-
-
-def id_for(name: str) -> str:
-    return normalized(name).replace(" ", "_")
 
 
 def table_called(key: str, wanted: str, pack: Pack) -> Table:

@@ -2,7 +2,8 @@ import pytest
 
 from engine.ledger.realm import Realm
 from engine.pack_loading import load_pack
-from engine.turns.turn import TAKEN_BACK, TurnPost, make_turn
+from engine.turns.merge_posts import make_turn
+from engine.turns.turn import TAKEN_BACK, TurnPost
 from grammar.markup.body import Body, Line
 from grammar.tagged.reader import read_post
 from tests.support.games import alarms, queue, turn, verdicts
