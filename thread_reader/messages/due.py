@@ -77,7 +77,7 @@ class _OpenRound:
         if seen is None or self._is_stale(kind, seen) or self._is_stale(kind, self.end_seen):
             return f"There is no dated copy of the thread from the last {_FRESH[kind]} hours; bring its pages in."
         if kind == "all-clear" and any(f.code in ("page-missing", "check-failed") for f in turn.findings):
-            return "Part of the turn could not be checked; see the summary."
+            return "Part of the turn could not be checked, so it waits for you."
         if not posts:
             return None
         settled = max(map(timing.changed_at, posts)) + timedelta(minutes=self.table.settle_minutes)

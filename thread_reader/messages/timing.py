@@ -39,7 +39,7 @@ def round_doubt(game: Game, round_: Round) -> str | None:
     if round_.questions:
         return "A post may have opened or closed a round; answer the question on it in the summary."
     if round_.stale_close:
-        return f"The notice of {round_.stale_close} may have closed this round; see the summary."
+        return f"The notice of {round_.stale_close} may have closed this round, so messages wait for you."
     return None
 
 
