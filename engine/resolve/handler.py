@@ -17,7 +17,7 @@ from engine.resolve.names import PlayerNames
 from engine.resolve.state import RoundState
 from engine.rules.table_schema import REALMS
 from engine.rulings import line_key
-from engine.turns.apply_rulings import action_anchor, order_name
+from engine.turns.apply_rulings import action_anchor, finding_as_ruled, order_name, ruled_verdict
 from engine.turns.outcome import AuditedRoll, Outcome
 from engine.turns.turn import Entry, Turn
 from engine.verdicts.results import Defence, News
@@ -79,6 +79,18 @@ class ActionHandler:
 
     def on_failure(self, writer: LedgerWriter) -> None:
         """Writes the effects of failure."""
+
+    @property
+    def is_barred(self) -> bool:
+        """Whether a finding so far, which the GM has not set aside, makes it invalid.
+
+        Unlike `verdict`, this is up to date during the checks.
+        """
+        of_post = (f for f in self.turn.findings if f.post == self.entry.post.id and self.entry.number in f.actions)
+        faults = (finding for finding in (*self.findings, *of_post) if finding.effect is Verdict.INVALID)
+        if (ruled := ruled_verdict(self.entry, self.turn)) is not None:
+            return ruled.value == Verdict.INVALID.value and any(faults)
+        return any(finding_as_ruled(fault, self.turn).effect is Verdict.INVALID for fault in faults)
 
     @property
     def modifies_other_rolls(self) -> bool:

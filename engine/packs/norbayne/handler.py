@@ -60,11 +60,6 @@ class NorbayneHandler(ActionHandler):
     def turn_has(self, action_id: str) -> bool:
         return any(entry.action.id == action_id for entry in self.turn.entries)
 
-    @property
-    def is_barred(self) -> bool:
-        """Whether a finding so far makes it invalid. Unlike `verdict`, this is up to date during the checks."""
-        return any(finding.effect is Verdict.INVALID for finding in (*self.findings, *self.entry.post.findings))
-
     def require_fact(self, holds: bool | None, condition: str, but: str, sure: bool = True) -> bool:
         """Does what `require` does, in words that do not cite the tables, as the fact may come from the post."""
         return self.require(holds, condition, sure, message=f"This is possible only if {condition}, but {but}.")

@@ -124,7 +124,7 @@ class Withdrawal(GoldStep):
         """Asks the GM, to whom the rules leave it. Where no Unrest is kept, it is only listed as unchecked."""
         if self.is_single_post or self.kingdom.number("unrest") is None:
             self.unchecked.append("whether it causes Unrest, which the GM decides")
-        elif not any(finding.effect is Verdict.INVALID for finding in self.findings):
+        elif not self.is_barred:
             text = f"How much Unrest does the withdrawal of {as_bp(taken)} cause?"
             answer = self.state.gm_requests.ask(("unrest", *self.key), text, *map(str, range(_MOST_UNREST + 1)))
             self.unrest_change = int(answer or 0)

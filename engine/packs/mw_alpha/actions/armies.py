@@ -128,10 +128,6 @@ class Deployment(MwAlphaHandler):
         attacks = (each for each in self.state.handlers_for(ActionId.ATTACK) if isinstance(each, MwAlphaHandler))
         return [attack for attack in attacks if attack.region and attack.player != self.player]
 
-    @property
-    def is_void(self) -> bool:
-        return any(finding.effect is Verdict.INVALID for finding in self.findings)
-
     def _left(self, column: str) -> int | None:
         return self.state.spending.left(self.player, column)
 
@@ -203,7 +199,7 @@ class Deployment(MwAlphaHandler):
             enough = self.state.spending.has(self.player, column, army.units[column])
             fact = f"{self._left(column)} are at hand, and this order takes {count}"
             self.require(enough, "the realm held enough units as the round opened", fact=fact)
-        if not self.is_void:
+        if not self.is_barred:
             for column, count in army.units.items():
                 self.state.spending.draw(self.player, column, count)
 

@@ -212,7 +212,7 @@ class DescribedRules:
             fact = "" if column.private else f"it has {spending.left(handler.player, name)} left"
             enough = spending.has(handler.player, name, amount)
             handler.require(enough, f"the realm has {amount} {column.name} to spend", fact=fact)
-        if handler.entry.counted and not any(finding.effect is Verdict.INVALID for finding in handler.findings):
+        if handler.entry.counted and not handler.is_barred:
             for name, amount in self.rule.cost.items():
                 spending.draw(handler.player, name, amount)
 

@@ -26,7 +26,7 @@ def _stray_lines(state: State, player: str) -> Iterator[tuple[WarHint, bool]]:
         if handler.ruled or handler.action.by_gm or handler.entry.secret or not (hint := handler.order.war_hint):
             continue
         if isinstance(handler, Deployment):
-            has_no_effect = handler.is_void or not (handler.armies or handler.region)
+            has_no_effect = handler.is_barred or not (handler.armies or handler.region)
             if has_no_effect and handler.defends and not handler.unclear_regions:
                 yield hint, True
         else:
