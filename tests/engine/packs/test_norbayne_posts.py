@@ -6,11 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.pack_loading import load_pack
 from engine.packs.norbayne import orders
 from engine.packs.norbayne.lookups.regions import region_key
+from engine.turns.apply_rulings import actions_in
 from tests.support.twins import Twins, TwinTests, alarms
 from thread_reader import check_post
 from thread_reader.demo.script import Script
+from thread_reader.rulings.secret_orders import order_in
 
 POSTS = Twins("norbayne")
 
@@ -152,3 +155,16 @@ def test_a_share_of_an_army_is_not_its_target(line, region):
 def test_a_label_closes_the_bracket_that_held_its_roll():
     (action,) = POSTS.read("1. Investigate the old well (Curiosity, rolled 9)").actions
     assert action.wording in ("Investigate the old well", "Investigate the old well (Curiosity)")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "From: Ann\nHey! For my secret action I steal Masonry from Birch.\nRoll: 2d6+4 = 15",
+        "Secret action: my Scouts will steal Masonry from Birch, 2d6+4 = 15",
+    ],
+)
+def test_a_secret_theft_is_found_in_a_private_message(message):
+    pack = load_pack("norbayne")
+    (action,) = actions_in(order_in(message, pack), pack)
+    assert (action.id, action.claimed_total) == ("take-technology", 15)
