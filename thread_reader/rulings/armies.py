@@ -1,4 +1,4 @@
-"""Finds the army that a GM corrects, and checks what is set."""
+"""Rulings that correct an army."""
 
 import re
 from collections.abc import Mapping
@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from engine.fronts import ArmyAsRead, Term
 from engine.ledger.ledger import bare_name
 from engine.rules.table_schema import REGIONS, region_name
+from engine.rulings import Ruling
 from engine.verdicts.results import JudgedRound
 from thread_reader.errors import UsageError, UserError
+from thread_reader.rulings.base import RulingBase, one_line
 from thread_reader.rulings.lookup import option_meant
 
 MAX_NUMBER = 99
@@ -51,3 +53,14 @@ def checked_terms(army: ArmyAsRead, values: Mapping[str, str], judged: JudgedRou
     if not typed or typed.keys() - terms.keys():
         raise UsageError(f"Change one or more of these: {', '.join(terms)}.")
     return {name: _value(terms[name], value, judged) for name, value in typed.items()}
+
+
+class ArmyRulings(RulingBase):
+    def army(self, name: str, region: str, values: Mapping[str, str], which: int | str | None = None) -> Ruling:
+        """Corrects terms of a player's army in a region. `which` is its action, if several have one there."""
+        turn, judged = self.lookup.turn(name), self.lookup.judged
+        number = None if which is None else self.lookup.action(turn, which).entry.number
+        region, army = find_army(judged, turn.player, one_line(region, "The region"), number)
+        terms = checked_terms(army, {term: one_line(value, "The value") for term, value in values.items()}, judged)
+        entry = self.lookup.action(turn, army.action or 0).entry
+        return self._store_on_action("army", entry, turn.turn, {"region": region, "set": terms})

@@ -1,13 +1,27 @@
-"""Reads a table, a row, a column and a value of the ledger as a GM types them."""
+"""Rulings that change the ledger, with its tables, rows, columns and values as a GM types them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from engine.findings import Verdict
 from engine.ledger.ledger import Ledger, Row, bare_name
 from engine.ledger.organizations import REQUESTS
 from engine.ledger.sheets import row_for
-from engine.rules.table_schema import NOBODY, UNSURE, CellError, Column, Table, Value, bare_heading, in_use, items_in
+from engine.rules.table_schema import (
+    NOBODY,
+    REGIONS,
+    UNSURE,
+    CellError,
+    Column,
+    Table,
+    Value,
+    bare_heading,
+    in_use,
+    items_in,
+)
+from engine.rulings import Ruling
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
+from thread_reader.rulings.base import RulingBase, one_line
 from thread_reader.rulings.lookup import RoundLookup, did_you_mean
 from thread_reader.spreadsheets.cells import check_regions
 
@@ -121,3 +135,63 @@ class CellReader:
             raise UserError(
                 f"{column.name} is {current} there, and {amount:+} would take it outside {column.low} to {column.high}."
             )
+
+
+class LedgerRulings(RulingBase):
+    def ledger(
+        self,
+        table: str,
+        key: Sequence[str],
+        column: str,
+        value: str | int | None,
+        after: bool = False,
+        new: bool = False,
+    ) -> Ruling:
+        """Changes a cell of the ledger: text sets the value, a number is added to it, and None makes it unknown.
+
+        To set the key of a hero, a faith or the like is to rename it.
+        """
+        ledger = self.lookup.judged.closing if after and not self.lookup.ahead else self.lookup.opening
+        cells = CellReader(self.lookup, ledger, table, new)
+        key = [one_line(part, "The row's name") for part in key]
+        if cells.is_name(column):
+            return self._rename(cells, key, value, after)
+        row, shape = cells.row(key), cells.column(column)
+        if isinstance(value, int):
+            cells.check_addition(row, shape, value)
+        read = cells.value(shape, one_line(value, "The value")) if isinstance(value, str) else value
+        if shape is cells.table.name_column and read and isinstance(read, str):
+            cells.check_name_is_free(row, read)
+        terms = {"table": row.table, "key": row.key, "column": shape.id, "value": read}
+        return self._store("ledger", None, value=terms | {"add": isinstance(value, int), "after": after})
+
+    def _rename(self, cells: CellReader, key: Sequence[str], name: str | int | None, after: bool) -> Ruling:
+        if after:
+            raise UserError(
+                "A new name takes effect as a round opens; ", remedies.IN_OTHER_ROUND.format(round=self.number + 1), "."
+            )
+        row, column = cells.row(key), cells.table.name_column
+        terms = {"table": row.table, "key": row.key, "column": column.id, "add": False, "after": False}
+        typed = one_line(name, "The name") if isinstance(name, str) else ""
+        return self._store("ledger", None, value=terms | {"value": cells.new_name(row, typed)})
+
+    def found(
+        self, name: str, which: int | str, region: str, values: Mapping[str, str], text: str = "", new: bool = False
+    ) -> Ruling:
+        """Enters what an exploration found. `values` are cells of the regions table, by their headings."""
+        turn = self.lookup.turn(name)
+        action = self.lookup.action(turn, which)
+        if action.entry.rule.target != "direction":
+            raise UserError(f"That action is {action.entry.rule.name}, which explores nothing; check its number.")
+        if action.verdict in (Verdict.FAILURE, Verdict.INVALID):
+            raise UserError(
+                f"That action's verdict is “{action.verdict}”, so it finds nothing; ", remedies.OVERRULE, "."
+            )
+        table = CellReader(self.lookup, self.lookup.judged.opening, REGIONS, new)
+        cells = {
+            column.id: value
+            for heading, typed in values.items()
+            if (value := table.value(column := table.column(heading), one_line(typed, "The value"))) is not None
+        }
+        terms = {"region": table.key([region])[0], "cells": cells, "text": one_line(text, "The text")}
+        return self._store_on_action("found", action.entry, turn.turn, terms)

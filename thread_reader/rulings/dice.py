@@ -1,25 +1,23 @@
 """The GM's rolls: listed, typed in, or rolled here."""
 
-from random import Random
+from dataclasses import asdict
+from random import Random, SystemRandom
 from typing import Any
 
-from engine.game import Game
 from engine.gm_requests import RequestedRoll, dice_parts, dice_range
+from engine.rulings import Ruling
 from grammar.reading import Roll
-from reports.gm.rolls import rolls_ahead, rolls_report
+from reports.gm.rolls import rolls_report
 from thread_reader import remedies
 from thread_reader.errors import UsageError
 from thread_reader.forums.adapters import vbulletin
 from thread_reader.game_folder import Snapshot
+from thread_reader.rulings.base import RulingBase
+from thread_reader.rulings.lookup import RoundLookup, later_rolls
 
 # Wide, since what a battle roll lacks may take in its other modifiers.
 MAX_SCORE = 99
-
-
-def later_rolls(game: Game, number: int) -> list[RequestedRoll]:
-    """Returns the rolls of a war's later stages, which can be made together with those that are owed now."""
-    judged = game.judge(number)
-    return rolls_ahead(judged, game.look_ahead(number)) if judged.fronts and judged.rolls_owed else []
+TYPED, ROLLED = "Rolled by the GM and typed in.", "Rolled by Thread Reader."
 
 
 def owed_rolls(snapshot: Snapshot, number: int | None) -> dict[str, Any]:
@@ -65,3 +63,28 @@ def thrown_roll(wanted: RequestedRoll, score: int | None, chance: Random) -> Rol
     modifier, (count, sides, kept) = _full_modifier(wanted, score), dice_parts(wanted.dice)
     faces = tuple(chance.randint(1, sides) for _ in range(count))
     return Roll(wanted.dice, modifier, sum(sorted(faces)[-kept:]) + modifier, faces, label=wanted.label)
+
+
+class RollRulings(RulingBase):
+    def _store_roll(self, code: str, roll: Roll) -> Ruling:
+        return self._store("roll", None, code=code, value=asdict(roll))
+
+    def enter_roll(
+        self, code: str, dice: int | None = None, total: int | None = None, score: int | None = None
+    ) -> Ruling:
+        """Stores a roll that the GM made. `dice` is what the dice alone showed; `score` is what the roll lacks."""
+        wanted = self.lookup.roll(code)
+        return self._store_roll(wanted.code, typed_roll(wanted, dice, total, score))
+
+    def roll(self, code: str, score: int | None = None, chance: Random | None = None) -> Ruling:
+        wanted = self.lookup.roll(code)
+        return self._store_roll(wanted.code, thrown_roll(wanted, score, chance or SystemRandom()))
+
+    def roll_all(self, chance: Random | None = None) -> list[Ruling]:
+        """Makes every owed roll, and those that follow from them, until only rolls that lack a score are left."""
+        made: list[Ruling] = []
+        while True:
+            self.lookup = RoundLookup(self.folder.snapshot(), self.number)
+            if not (due := [roll.code for roll in self.lookup.judged.rolls_owed if not roll.lacks]):
+                return made
+            made += [self.roll(code, chance=chance) for code in due]

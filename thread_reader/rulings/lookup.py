@@ -6,6 +6,7 @@ from functools import cached_property
 
 from engine.evidence.readings import reading_of
 from engine.findings import Finding
+from engine.game import Game
 from engine.gm_requests import Question, RequestedRoll
 from engine.judging.time_questions import question_on_time
 from engine.ledger.ledger import Ledger, bare_name
@@ -16,11 +17,10 @@ from engine.rulings import UNPLACED, Anchor, Ruling, as_confirmed, line_key
 from engine.secrecy.private_text import PRIVATE_TEXT_QUESTION
 from engine.turns.apply_rulings import action_key, finding_anchor, finding_key, passage_anchors
 from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
-from reports.gm.rolls import rolls_to_make
+from reports.gm.rolls import rolls_ahead, rolls_to_make
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
-from thread_reader.rulings.dice import later_rolls
 from thread_reader.rulings.record import OvertakenError
 
 MAX_ROUND = 9999
@@ -41,6 +41,12 @@ def option_meant(typed: str, options: Sequence[str], ask: str) -> str:
     if len(fitting) != 1:
         raise UsageError(f"{ask} one of: {'; '.join(options)}.")
     return fitting[0]
+
+
+def later_rolls(game: Game, number: int) -> list[RequestedRoll]:
+    """Returns the rolls of a war's later stages, which can be made together with those that are owed now."""
+    judged = game.judge(number)
+    return rolls_ahead(judged, game.look_ahead(number)) if judged.fronts and judged.rolls_owed else []
 
 
 class RoundLookup:

@@ -1,16 +1,23 @@
-"""Finds a secret order in what the GM typed, or in a private message that they pasted whole."""
+"""Enters a secret order, from the line that the GM typed or a private message that they pasted whole."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.rules.pack import Pack
-from engine.turns.apply_rulings import actions_in
+from engine.rulings import Ruling
+from engine.turns.apply_rulings import (
+    action_anchor,
+    actions_in,
+)
+from engine.turns.place_rulings import orders_on
 from engine.turns.turn import signature
 from grammar.lexer.vocabulary import OTHER
 from grammar.reading import Action
-from thread_reader.errors import UsageError
+from thread_reader import remedies
+from thread_reader.errors import UsageError, UserError
 from thread_reader.forums.markup import as_html, body_if_readable
+from thread_reader.rulings.base import RulingBase, one_line, verdicts_on
 
 LONGEST_MESSAGE, MOST_SENTENCES = 20_000, 200
 # With a ruling's number, the key of the note that keeps the whole message.
@@ -124,3 +131,32 @@ def order_in(message: str, pack: Pack) -> str:
         raise _refusal(f"“{sentences[at].text[:120]}” may be no order", pack)
     line = _with_details(action, sentences[at].text, sentences[at + 1 :], pack)
     return typed if is_one_order and _terms(typed, pack) == _terms(line, pack) else line
+
+
+class SecretRulings(RulingBase):
+    def secret(self, name: str, meant: str, which: int | str | None = None) -> Ruling:
+        """Enters what a secret action is, from its line or a whole message. `which` picks among several in the turn."""
+        turn = self.lookup.turn(name)
+        actions = turn.actions if which is None else [self.lookup.action(turn, which)]
+        stubs = [action.entry for action in actions if action.entry.secret]
+        if not stubs:
+            raise UserError(
+                f"{turn.player} has posted no secret action {'in this round' if which is None else 'there'}; "
+                "if a line was misread, ",
+                remedies.CORRECT_READING,
+                ".",
+            )
+        if len(stubs) > 1:
+            raise UserError(f"{turn.player} has {len(stubs)} secret actions; add --on with the action's number.")
+        line, sender = one_line(order_in(meant, self.pack), "The line"), self.lookup.player_called(sender_of(meant))
+        if sender not in (None, turn.player, *self.game.members.gms):
+            raise UserError(f"That message is from {sender}, and not from {turn.player}; nothing was entered.")
+        anchor, replaces = action_anchor(stubs[0], turn.turn), verdicts_on([(stubs[0], turn.turn)])
+        ruling = self._store(
+            "secret", turn.player, anchor, None, line, orders_on(anchor, turn.turn), line, replaces=replaces
+        )
+        if line != " ".join(meant.split()):
+            self.folder.notes.put(
+                f"{PASTED_ORDER}{ruling.id}", self.folder.clock(), meant.encode(errors="replace").decode()
+            )
+        return ruling

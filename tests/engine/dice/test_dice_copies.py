@@ -8,7 +8,7 @@ import pytest
 from tests.support.forum import DICE
 from tests.support.games import alarms, turn, verdicts
 from thread_reader.importing.paste import store_paste
-from thread_reader.rulings.make import RulingMaker
+from thread_reader.rulings import RulingMaker
 
 FAILED, PASSED = "(2d6+5)[8]", "(2d6+5)[13]"
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.games import alarms, turn, verdicts
 from tests.support.sheets import paste
-from thread_reader.rulings.make import RulingMaker
+from thread_reader.rulings import RulingMaker
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
 

@@ -7,7 +7,7 @@ from tests.support.forum import ACTIONS
 from tests.support.games import alarms, turn, verdicts
 from tests.support.sheets import paste as paste_cells
 from thread_reader.importing.paste import store_paste
-from thread_reader.rulings.make import RulingMaker
+from thread_reader.rulings import RulingMaker
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
 
