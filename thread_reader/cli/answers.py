@@ -1,12 +1,18 @@
 """Commands for the private answers to investigations, secret actions and secret defences."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from thread_reader.cli.console import inform, read_text, show
-from thread_reader.cli.options import ConfigOption, PlainFormatOption, RoundOption, open_game
+from thread_reader.cli.options import (
+    ConfigOption,
+    PlainFormatOption,
+    RoundOption,
+    WordsArgument,
+    WordsFileOption,
+    open_game,
+)
 from thread_reader.errors import UsageError
 
 app = typer.Typer()
@@ -33,10 +39,8 @@ def answers(
 @app.command()
 def write(
     code: Code,
-    text: Annotated[
-        str | None, typer.Argument(help="Your words, with BBCode if you like; - is standard input.")
-    ] = None,
-    file: Annotated[Path | None, typer.Option(help="Take the words from this file.")] = None,
+    text: WordsArgument = None,
+    file: WordsFileOption = None,
     clear: Annotated[bool, typer.Option("--clear", help="Take your words out.")] = False,
     round_: RoundOption = None,
     config: ConfigOption = None,

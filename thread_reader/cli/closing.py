@@ -14,6 +14,8 @@ from thread_reader.cli.options import (
     OutputOption,
     PlainFormatOption,
     RoundOption,
+    WordsArgument,
+    WordsFileOption,
     config_path,
     format_for,
     open_game,
@@ -81,10 +83,8 @@ def narrate(
     code: Annotated[
         str | None, typer.Argument(help="Of a gap, a sentence or a section. Leave out to list all.")
     ] = None,
-    text: Annotated[
-        str | None, typer.Argument(help="Your words, with BBCode if you like; - is standard input.")
-    ] = None,
-    file: Annotated[Path | None, typer.Option(help="Take the words from this file.")] = None,
+    text: WordsArgument = None,
+    file: WordsFileOption = None,
     source: Annotated[str | None, typer.Option("--from", help="Move your text from this code.")] = None,
     add: Annotated[bool, typer.Option("--add", help="Put the words after the sentence or section.")] = False,
     drop: Annotated[bool, typer.Option("--drop", help="Leave the gap, sentence or section out.")] = False,

@@ -9,7 +9,7 @@ import typer
 
 from grammar.inflection import counted
 from thread_reader.cli.console import ask, bullets, inform, read_text, show
-from thread_reader.cli.options import ConfigOption, OutputOption, PlainFormatOption, open_game
+from thread_reader.cli.options import AfterOption, ConfigOption, OutputOption, PlainFormatOption, open_game
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_bytes, write_bytes
 
@@ -22,7 +22,6 @@ _MOST_LISTED = 20
 
 
 LatestRound = Annotated[int | None, typer.Option("--round", min=1, help="By default, the latest round.")]
-AfterOption = Annotated[bool, typer.Option("--after", help="After the round's results, not as it opens.")]
 TableOption = Annotated[str | None, typer.Option("--table", help="Like realms or regions.")]
 
 

@@ -1,6 +1,5 @@
 """Commands that bring the GM's map in, and list and correct its borders."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -9,7 +8,7 @@ import typer
 
 from grammar.inflection import counted
 from thread_reader.cli.console import bullets, inform, show, spinner
-from thread_reader.cli.options import ConfigOption, GmOption, OutputOption, open_game
+from thread_reader.cli.options import ConfigOption, GmOption, OutputOption, PlainFormatOption, open_game
 from thread_reader.errors import UsageError
 from thread_reader.files import read_bytes
 
@@ -88,11 +87,9 @@ def import_(
 
 
 @app.command("borders")
-def list_borders(
-    form: Annotated[Literal["text", "json"], typer.Option("--format", case_sensitive=False)] = "text",
-    config: ConfigOption = None,
-) -> None:
+def list_borders(form: PlainFormatOption = "text", config: ConfigOption = None) -> None:
     """List the borders, with the doubtful ones first."""
+    from reports.formats.render import as_json
     from thread_reader.maps.borders import GameBorders, kind_text
 
     borders = GameBorders(open_game(config))
@@ -103,7 +100,7 @@ def list_borders(
             "doubts": [{"regions": pair, "message": why} for pair, why in doubts.items()],
             "differences": [{"regions": each.regions, "message": str(each)} for each in differences],
         }
-        show(json.dumps(listed, indent=2, ensure_ascii=False) + "\n")
+        show(as_json(listed))
         return
     lines = [f"{' and '.join(pair)}: {kind_text(kind)}" for pair, kind in borders.standing.items()]
     show((_review(borders) if borders.stored else "") + (bullets("Borders", lines) or "No border is known.\n"))

@@ -34,6 +34,9 @@ FormatOption = Annotated[
 PlainFormatOption = Annotated[Literal["text", "json"], typer.Option("--format", case_sensitive=False)]
 OutputOption = Annotated[Path | None, typer.Option("--output", help="Write to this file.")]
 GmOption = Annotated[str | None, typer.Option("--gm", help="Who you are, if the game has several GMs.")]
+AfterOption = Annotated[bool, typer.Option("--after", help="After the round's results, not as it opens.")]
+WordsArgument = Annotated[str | None, typer.Argument(help="Your words, with BBCode if you like; - is standard input.")]
+WordsFileOption = Annotated[Path | None, typer.Option(help="Take the words from this file.")]
 OpenOption = Annotated[bool, typer.Option("--open/--no-open", help="Open it in your browser.")]
 SeenAtOption = Annotated[
     str | None,

@@ -1,12 +1,16 @@
 """Commands for the organizations that the GM plays, and for their requests."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from thread_reader.cli.console import show
-from thread_reader.cli.options import ConfigOption, GmOption, PlainFormatOption, RoundOption, open_game
-from thread_reader.cli.rulings import Reason, make_ruling
+from thread_reader.cli.options import ConfigOption, PlainFormatOption, RoundOption, open_game
+from thread_reader.cli.rulings import ruling_command
+
+if TYPE_CHECKING:
+    from engine.rulings import Ruling
+    from thread_reader.rulings import RulingMaker
 
 app, ruling_app = typer.Typer(), typer.Typer()
 
@@ -21,17 +25,15 @@ def organizations(round_: RoundOption = None, form: PlainFormatOption = "text", 
 
 
 @ruling_app.command()
+@ruling_command
 def request(
+    maker: "RulingMaker",
     name: Annotated[str, typer.Argument(help="Some words of its name, as `organizations` shows it.")],
     outcome: Annotated[
         Literal["met", "met-and-open", "failed", "withdrawn"],
         typer.Argument(help="Met pays the reward, met-and-open also leaves it to others, failed takes the penalty."),
     ],
-    reason: Reason,
     realm: Annotated[str | None, typer.Option(help="The realm that has met or failed it.")] = None,
-    gm: GmOption = None,
-    round_: RoundOption = None,
-    config: ConfigOption = None,
-) -> None:
+) -> "Ruling":
     """Pay the reward of an organization's request, take its penalty, or withdraw it."""
-    make_ruling(config, round_, gm, reason, lambda maker: maker.request(name, outcome, realm))
+    return maker.request(name, outcome, realm)

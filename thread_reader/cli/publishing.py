@@ -7,6 +7,7 @@ import typer
 
 from thread_reader.cli.console import inform, show, spinner
 from thread_reader.cli.options import ConfigOption, OutputOption, open_game
+from thread_reader.files import write_bytes
 
 app = typer.Typer()
 
@@ -20,8 +21,8 @@ def publish(
     from thread_reader.site import publishing
 
     folder, target = open_game(config), target.expanduser()
-    with spinner("Judging the posts") as tell:
-        count = publishing.publish(folder, folder.snapshot(), target, tell)
+    with spinner("Judging the posts") as progress:
+        count = publishing.publish(folder, folder.snapshot(), target, progress)
     inform(f"Wrote {count} files. Open {target / 'index.html'}, or put the whole folder on a web host.")
 
 
@@ -35,7 +36,6 @@ def tables(
     config: ConfigOption = None,
 ) -> None:
     """Write the players' tables as BBCode, or with an --output of .xlsx or .csv for a public spreadsheet."""
-    from thread_reader.files import write_bytes
     from thread_reader.site.tables import players_tables, tables_bbcode, tables_csv, tables_workbook
 
     found = players_tables(open_game(config).snapshot(), round_, names or ())

@@ -1,7 +1,7 @@
 """Commands that overrule a verdict, a reading or a finding, or grant an exception."""
 
 from collections.abc import Callable
-from pathlib import Path
+from inspect import Signature, signature
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -32,47 +32,48 @@ def report_ruling(ruling: "Ruling", maker: "RulingMaker") -> None:
     inform(f"Ruling {ruling.id}, round {ruling.round}: {ruling_text(ruling, maker.game.setup)}")
     for line in as_understood(maker.folder.snapshot(), ruling) if ruling.kind in ("reading", "secret") else ():
         inform(line)
+    if ruling.kind == "hand-over" and not maker.game.members.has_posted(ruling.value):
+        inform(f"No stored post is by {ruling.value}; check that the forum spells the name so.")
 
 
-def make_ruling(
-    config: Path | None, round_: int | None, gm: str | None, reason: str, make: Callable[["RulingMaker"], "Ruling"]
-) -> "RulingMaker":
-    """Opens the game, stores the ruling that `make` asks for, and reports it."""
-    from thread_reader.rulings import RulingMaker
+def ruling_command(make: Callable[..., "Ruling"]) -> Callable[..., None]:
+    """Makes a command of a function that stores a ruling. The options that all share replace its first argument."""
 
-    maker = RulingMaker(open_game(config), round_, gm, reason)
-    report_ruling(make(maker), maker)
-    return maker
+    def command(
+        *, reason: Reason, gm: GmOption = None, round_: RoundOption = None, config: ConfigOption = None, **own: object
+    ) -> None:
+        from thread_reader.rulings import RulingMaker
+
+        maker = RulingMaker(open_game(config), round_, gm, reason)
+        report_ruling(make(maker, **own), maker)
+
+    (_, *own), (*shared, _) = (signature(each).parameters.values() for each in (make, command))
+    command.__name__, command.__doc__ = make.__name__, make.__doc__
+    command.__signature__ = Signature([*own, *shared])  # type: ignore[attr-defined]
+    return command
 
 
 @app.command()
+@ruling_command
 def verdict(
-    player: Player,
-    action: int,
-    given: Literal["success", "great-success", "failure", "invalid"],
-    reason: Reason,
-    gm: GmOption = None,
-    round_: RoundOption = None,
-    config: ConfigOption = None,
-) -> None:
+    maker: "RulingMaker", player: Player, action: int, given: Literal["success", "great-success", "failure", "invalid"]
+) -> "Ruling":
     """Give an action's verdict yourself."""
     from engine.findings import Verdict
 
-    make_ruling(config, round_, gm, reason, lambda maker: maker.verdict(player, action, Verdict(given)))
+    return maker.verdict(player, action, Verdict(given))
 
 
 @app.command()
+@ruling_command
 def reading(
+    maker: "RulingMaker",
     player: Player,
     line: Annotated[str, typer.Argument(help="An action's number, or some words of any line.")],
     meant: Annotated[str, typer.Argument(help='The action as it should have been written, or "none".')],
-    reason: Reason,
-    gm: GmOption = None,
-    round_: RoundOption = None,
-    config: ConfigOption = None,
-) -> None:
+) -> "Ruling":
     """Correct how a line is read."""
-    make_ruling(config, round_, gm, reason, lambda maker: maker.reading(player, line, meant))
+    return maker.reading(player, line, meant)
 
 
 @app.command()
@@ -85,28 +86,20 @@ def confirm(
     config: ConfigOption = None,
 ) -> None:
     """Confirm a ruling whose line is read otherwise than when you made it."""
+    from thread_reader.rulings import RulingMaker
     from thread_reader.rulings.record import round_of
 
-    round_ = round_of(open_game(config), number) if round_ is None else round_
-    make_ruling(config, round_, gm, reason, lambda maker: maker.confirm(number, action))
+    folder = open_game(config)
+    maker = RulingMaker(folder, round_of(folder, number) if round_ is None else round_, gm, reason)
+    report_ruling(maker.confirm(number, action), maker)
 
 
 def _add_settling_command(kind: "RulingKind", purpose: str) -> None:
     @app.command(kind, help=purpose)
-    def settle(
-        player: Player,
-        code: Code,
-        reason: Reason,
-        on: On = None,
-        gm: GmOption = None,
-        round_: RoundOption = None,
-        config: ConfigOption = None,
-    ) -> None:
-        def make(maker: "RulingMaker") -> "Ruling":
-            whole = player.casefold() == "round" and not maker.lookup.player_called(player)
-            return maker.settle(kind, None if whole else player, [code.casefold()], on)
-
-        make_ruling(config, round_, gm, reason, make)
+    @ruling_command
+    def settle(maker: "RulingMaker", player: Player, code: Code, on: On = None) -> "Ruling":
+        whole = player.casefold() == "round" and not maker.lookup.player_called(player)
+        return maker.settle(kind, None if whole else player, [code.casefold()], on)
 
 
 _add_settling_command("waive", "Set a finding aside. For one about the whole round, give “round” as the player.")
@@ -114,56 +107,37 @@ _add_settling_command("uphold", "Confirm a finding: actions in question become i
 
 
 @app.command()
-def edit(
-    player: Player,
-    choice: Literal["allow", "void", "restore"],
-    reason: Reason,
-    on: On = None,
-    gm: GmOption = None,
-    round_: RoundOption = None,
-    config: ConfigOption = None,
-) -> None:
+@ruling_command
+def edit(maker: "RulingMaker", player: Player, choice: Literal["allow", "void", "restore"], on: On = None) -> "Ruling":
     """Allow a late edit, void the post, or restore its text from before the edit."""
-    make_ruling(config, round_, gm, reason, lambda maker: maker.edit(player, choice, on))
+    return maker.edit(player, choice, on)
 
 
 @app.command()
-def bonus(
-    player: Player,
-    actions: int,
-    reason: Reason,
-    gm: GmOption = None,
-    round_: RoundOption = None,
-    config: ConfigOption = None,
-) -> None:
+@ruling_command
+def bonus(maker: "RulingMaker", player: Player, actions: int) -> "Ruling":
     """Grant bonus actions for one round."""
-    make_ruling(config, round_, gm, reason, lambda maker: maker.bonus(player, actions))
+    return maker.bonus(player, actions)
 
 
 @app.command()
-def excuse(
-    player: Player, reason: Reason, gm: GmOption = None, round_: RoundOption = None, config: ConfigOption = None
-) -> None:
+@ruling_command
+def excuse(maker: "RulingMaker", player: Player) -> "Ruling":
     """Excuse a player's absence from one round."""
-    make_ruling(config, round_, gm, reason, lambda maker: maker.excuse(player))
+    return maker.excuse(player)
 
 
 def _add_deadline_command(name: str, purpose: str, war: bool) -> None:
     @app.command(name, help=purpose)
+    @ruling_command
     def deadline(
+        maker: "RulingMaker",
         time: Annotated[str, typer.Argument(help='Like "2026-02-08 18:00", in the game\'s time zone.')],
-        reason: Reason,
         player: OnlyPlayer = None,
-        gm: GmOption = None,
-        round_: RoundOption = None,
-        config: ConfigOption = None,
-    ) -> None:
+    ) -> "Ruling":
         from thread_reader.times import parse_time
 
-        def make(maker: "RulingMaker") -> "Ruling":
-            return maker.deadline(player, parse_time(time, maker.game.setup.zone, maker.game.now), war)
-
-        make_ruling(config, round_, gm, reason, make)
+        return maker.deadline(player, parse_time(time, maker.game.setup.zone, maker.game.now), war)
 
 
 _add_deadline_command("deadline", "Move the close. The checks for late posts and edits follow it.", war=False)

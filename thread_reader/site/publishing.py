@@ -28,10 +28,10 @@ def _check_folder(folder: GameFolder, target: Path) -> None:
         raise UserError(f"{target} holds the game's own files, with all its secrets; name a folder for the site alone.")
 
 
-def publish(folder: GameFolder, snapshot: Snapshot, target: Path, tell: Callable[[str], object] = str) -> int:
+def publish(folder: GameFolder, snapshot: Snapshot, target: Path, progress: Callable[[str], object] = str) -> int:
     """Writes the site, removes the files of an earlier one that it no longer has, and returns how many it has.
 
-    Nothing is written until every file has been made. `tell` is told of the progress.
+    Nothing is written until every file has been made. `progress` is given each step.
     """
     _check_folder(folder, target)
     site, before = Site(folder, snapshot), _written_before(target)
@@ -42,7 +42,7 @@ def publish(folder: GameFolder, snapshot: Snapshot, target: Path, tell: Callable
         )
     made = {}
     for name in site:
-        tell(f"Making {name}")
+        progress(f"Making {name}")
         made[name] = site[name]
     try:
         target.mkdir(parents=True, exist_ok=True)
