@@ -14,13 +14,13 @@ from reports.wording import sum_text
 
 def _terms_text(army: ArmyAsRead) -> str:
     shown = (term for term in army.terms if term.shown)
-    return "; ".join(f"{term.name}: {term.shown}{' (set by the GM)' * term.corrected}" for term in shown)
+    return "; ".join(f"{term.name}: {term.shown}{' (set by the GM)' if term.corrected else ''}" for term in shown)
 
 
 def orders_of(fronts: Iterable[FrontAsRead], player: str, action: int) -> tuple[str, ...]:
     """Returns a sentence for each army of one action."""
     return tuple(
-        f"{army.side.capitalize()} {'in ' * (army.side == INTERCEPTS)}{front.name}. "
+        f"{army.side.capitalize()} {'in ' if army.side == INTERCEPTS else ''}{front.name}. "
         f"{(text := _terms_text(army))[:1].upper()}{text[1:]}."
         for front in fronts
         for army in front.armies

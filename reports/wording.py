@@ -1,13 +1,14 @@
 """The few phrases that all the reports share."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from engine.findings import Finding
 from engine.gm_requests import Sum
 from engine.verdicts.results import JudgedAction, JudgedTurn
 from grammar.inflection import listed
 
+_MOST_NAMED = 8
 # What is left of "(Faith, 12)" once the roll is taken off an action's words.
 _OPEN_BRACKET = re.compile(r" \([^()]*$")
 
@@ -79,3 +80,8 @@ def sum_text(rolled: Sum) -> str:
 def players_named(players: Collection[str]) -> str:
     """Returns a few players by name, and more by their number."""
     return listed(players) if len(players) <= 3 else f"{len(players)} players"
+
+
+def some_of(names: Sequence[str]) -> str:
+    """Returns the first few as a list in words."""
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")

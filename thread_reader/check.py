@@ -12,7 +12,7 @@ from grammar.markup.body import Body
 from grammar.markup.elements import TooDeepError
 from grammar.reading import Reading, Stated
 from grammar.tagged.reader import read_post
-from reports.formats.render import as_json, fragments, join_fragments, render
+from reports.formats.render import render
 from reports.gm.summary import turn_data
 from thread_reader.config.rules_loading import load_rules
 from thread_reader.config.settings import Config
@@ -70,9 +70,7 @@ def stated_facts(reading: Reading, pack: Pack) -> dict[str, Any]:
 
 def render_check(data: dict[str, Any], pack: Pack, form: str) -> str:
     """Renders a check. HTML has no page around it."""
-    if form == "json":
-        return as_json(data)
-    return join_fragments(fragments("check", _with_attribute_names(data, pack), form))
+    return render("check", data if form == "json" else _with_attribute_names(data, pack), form, as_page=False)
 
 
 def post_report(text: str, rules: str, form: str) -> str:

@@ -95,11 +95,19 @@ class Snapshot:
         given = (*(sheet.round for sheet in setup.sheets), *(ruling.round for ruling in setup.rulings))
         return sorted({max(unopened, setup.first_round or 1), *(number for number in given if number >= unopened)})
 
+    @property
+    def judged_numbers(self) -> list[int]:
+        """The numbers of the rounds that can be judged. There are none until a post is stored."""
+        return [round_.number for round_ in self.game.judged_rounds] if self.game.histories else []
+
     def judged(self, number: int | None) -> JudgedRound:
         return self.game.judge(self.round(number).number)
 
     def post_url(self, post: str) -> str:
         return post_url(self.thread_url(self.game.posts[post].thread.id), post)
+
+    def post_url_if_stored(self, post: str) -> str | None:
+        return self.post_url(post) if post in self.game.posts else None
 
     def edit_history_url(self, post: str) -> str | None:
         """Returns the address of a post's edit history, or None on a forum that keeps none."""

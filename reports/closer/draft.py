@@ -141,7 +141,7 @@ def _as_told(rolled: Sum) -> Sum:
     label = re.sub(r"^Resist: (.+?) against (.+), ([^,]+)$", r"\1 resists \2 (\3)", label)
     label = re.sub(r"^Hero score: (.+), [^,]+$", r"The score of the new hero of \1", label)
     label = re.sub(r" \(([^()]+) \(([^()]+)\)\)$", r" (\1, \2)", label)
-    return replace(rolled, label=label + ", as reported" * is_reported)
+    return replace(rolled, label=f"{label}, as reported" if is_reported else label)
 
 
 def _gap_codes(sentence: Sentence) -> list[str]:

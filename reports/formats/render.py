@@ -73,7 +73,10 @@ def render(
     when: Callable[[datetime], str] = str,
     own: Mapping[str, str] | None = None,
     stored: bool = False,
+    as_page: bool = True,
 ) -> str:
+    """Returns a report in one piece. Unless it is wanted `as_page`, HTML has no page around it."""
     if form == "json":
         return as_json(data)
-    return STYLES[form].page.format(join_fragments(fragments(name, data, form, when, own, stored)), name.title())
+    text = join_fragments(fragments(name, data, form, when, own, stored))
+    return STYLES[form].page.format(text, name.title()) if as_page else text

@@ -55,13 +55,10 @@ def gives_text(rule: ActionRule, pack: Pack) -> str:
     effects = [effect_text(each, _column(each, rule, pack)) for each in rule.effects]
     if rule.resisted_by:
         column = pack.tables[rule.table_of("target")].columns.get(rule.resisted_by)
-        who = (
-            "the target" if rule.resisted_by == TARGET else f"the realm under {column.name}" if column else "the holder"
-        )
-        effects.append(
-            f"{who} resists" + (f" with {pack.attribute_name(rule.resisted_with)}" * bool(rule.resisted_with))
-        )
-    return _sentences(rule.gives, *effects, "of several rivals, the highest total wins" * rule.contested)
+        holder = f"the realm under {column.name}" if column else "the holder"
+        means = f" with {pack.attribute_name(rule.resisted_with)}" if rule.resisted_with else ""
+        effects.append(f"{'the target' if rule.resisted_by == TARGET else holder} resists{means}")
+    return _sentences(rule.gives, *effects, "of several rivals, the highest total wins" if rule.contested else "")
 
 
 def _action(rule: ActionRule, pack: Pack) -> dict[str, Any]:

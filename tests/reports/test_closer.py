@@ -27,7 +27,6 @@ from thread_reader.closing.closers import (
     closer_report,
     closer_sections,
     closer_warnings,
-    closer_whole,
     narration,
 )
 from thread_reader.closing.narrating import clear_narration, move_narration, narrate
@@ -217,7 +216,7 @@ def test_only_the_title_and_the_words_around_a_posted_report_are_notices(played,
     write(played, "OPENING", "Round 3 begins!")
     snapshot = played.folder.snapshot()
     assert not closer_warnings(snapshot, 1, frame)
-    forum.post("Gm", around.format(closer_whole(snapshot, 1, "bbcode", frame)))
+    forum.post("Gm", around.format(closer_report(snapshot, 1, "bbcode", frame, as_page=False)))
     played.save()
     found = played.folder.snapshot().game.judged_rounds
     assert [round_.number for round_ in found] == rounds and found[0].closed_at
@@ -228,8 +227,10 @@ def test_the_sections_add_up_to_the_whole(played, form):
     snapshot = played.folder.snapshot()
     sections = closer_sections(snapshot, 1, form)
     assert [section.id for section in sections] == ["opening", "discovery", "trade", "increases", "closing"]
-    assert "".join(section.text for section in sections).strip() == closer_whole(snapshot, 1, form).strip()
-    assert not BeautifulSoup(closer_whole(snapshot, 1, "html"), "lxml").find("style")
+    assert (
+        "".join(section.text for section in sections).strip() == closer_report(snapshot, 1, form, as_page=False).strip()
+    )
+    assert not BeautifulSoup(closer_report(snapshot, 1, "html", as_page=False), "lxml").find("style")
 
 
 @st.composite

@@ -19,7 +19,7 @@ from reports.public import public_view
 from reports.sentences import ResultLine, fill_pattern, plain_text, polished
 from tests.support.games import turn
 from tests.thread_reader.store.test_upgrade import stored_by
-from thread_reader.closing.closers import closer_report, closer_warnings, closer_whole, narration
+from thread_reader.closing.closers import closer_report, closer_warnings, narration
 from thread_reader.closing.narrating import clear_narration, narrate
 from thread_reader.closing.round_reports import corrections
 from thread_reader.game_folder import GameFolder
@@ -228,7 +228,7 @@ def test_a_round_goes_by_the_games_own_word_and_is_read_back_by_it(table, forum,
     table.open(1)
     table.save()
     snapshot = table.folder.snapshot()
-    post = closer_whole(snapshot, 1, "bbcode", frame)
+    post = closer_report(snapshot, 1, "bbcode", frame, as_page=False)
     assert f"{word} " in post.splitlines()[0] and "ound" not in post and not closer_warnings(snapshot, 1, frame)
     forum.post("Gm", post)
     table.save()

@@ -17,13 +17,12 @@ from thread_reader.importing.pages_needed import watched_rounds
 
 def current_round(snapshot: Snapshot) -> int | None:
     """Returns the round to work on: the latest with turns, unless it is finalized and another has opened."""
-    game = snapshot.game
-    if not game.histories or not game.judged_rounds:
+    if not snapshot.judged_numbers:
         return None
     number = snapshot.round(None).number
     if number not in snapshot.finals:
         return number
-    return next((round_.number for round_ in game.judged_rounds if round_.number > number), number)
+    return next((each for each in snapshot.judged_numbers if each > number), number)
 
 
 def to_decide(summary: dict[str, Any]) -> list[dict[str, Any]]:

@@ -25,7 +25,7 @@ from reports.closer.narration import (
 )
 from reports.closer.news_sentences import unset_timers
 from reports.formats.bbcode import UncuttableError, posted_length, split_into_posts
-from reports.formats.render import fragments, join_fragments, render
+from reports.formats.render import fragments, render
 from reports.public import public_view
 from thread_reader import remedies
 from thread_reader.closing.before_posting import before_posting
@@ -79,10 +79,12 @@ def closer_data(snapshot: Snapshot, number: int | None, frame: Frame = "closer",
     return narrated(draft, {**snapshot.narration.get(draft.round, {}), **(texts or {})})
 
 
-def closer_report(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> str:
-    """Renders the closer in any of the five formats; HTML is a whole page."""
+def closer_report(
+    snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer", as_page: bool = True
+) -> str:
+    """Renders the closer in any of the five formats. HTML is a whole page, or else a fragment."""
     with own_templates(snapshot.config) as own:
-        return render(frame, closer_data(snapshot, number, frame), form, snapshot.game.setup.when, own)
+        return render(frame, closer_data(snapshot, number, frame), form, snapshot.game.setup.when, own, as_page=as_page)
 
 
 def closer_sections(
@@ -96,14 +98,9 @@ def closer_sections(
     return [CloserSection(name, titles.get(name, name), text) for name, text in found]
 
 
-def closer_whole(snapshot: Snapshot, number: int | None, form: str, frame: Frame = "closer") -> str:
-    """Renders the closer in one piece, in any format but JSON; HTML is a fragment."""
-    return join_fragments([(section.id, section.text) for section in closer_sections(snapshot, number, form, frame)])
-
-
 def closer_parts(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> list[str]:
     """Returns BBCode posts within the forum's limit. Each is marked as ours, so that none is read as a turn."""
-    text, limit = closer_whole(snapshot, number, "bbcode", frame), snapshot.config.settings.closer.post_limit
+    text, limit = closer_report(snapshot, number, "bbcode", frame), snapshot.config.settings.closer.post_limit
     if posted_length(text) <= limit:
         return [text]
     head, foot = f"[b]{CONTINUED} (part {{}} of {{}})[/b]\n\n", f"\n\n{REPORT_END}\n"
@@ -147,6 +144,7 @@ def _misreadings(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]
 
 
 def _undated(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]:
+    """Yields a warning if the opener has countdowns that name no round."""
     pack = snapshot.game.setup.pack_for(number)
     if frame == "opener" and (timers := unset_timers(snapshot.judged(number).known.news, pack)):
         yield GmMessage(
@@ -159,6 +157,8 @@ def _undated(snapshot: Snapshot, number: int, frame: Frame) -> Iterator[str]:
 def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> list[str]:
     """Returns what the GM should know before posting. None of it is in the closer."""
     own = narration(snapshot, number)
+    if frame == "notice":
+        return list(_misreadings(snapshot, own.round, frame))
     lost = [
         GmMessage(
             f"Your text for {code} is left out, because that part of the draft has changed or gone: “{text}” ",
@@ -166,14 +166,12 @@ def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "clos
             ".",
         )
         for code, text in own.unplaced.items()
-        if frame != "notice"
     ]
     changed = [
         f"Your text for {slot.code} stays, but check that it still fits: “{was}” is now “{slot.draft}”"
         for slot, was in with_other_figures(own.slots, snapshot.narration.get(own.round, {}))
-        if frame != "notice"
     ]
-    secrets = () if frame == "notice" else before_posting(snapshot, own.round)
+    secrets = before_posting(snapshot, own.round)
     return [*secrets, *lost, *changed, *_undated(snapshot, own.round, frame), *_misreadings(snapshot, own.round, frame)]
 
 

@@ -45,7 +45,7 @@ def _refuse_out_of_order(snapshot: Snapshot, number: int, finalized: Collection[
     if number in finalized:
         raise UserError(f"Round {number} is already finalized; ", remedies.UNDO_FINALIZING.format(round=number), ".")
     _refuse_if_later_finalized(number, finalized)
-    if finalized and (skipped := [r.number for r in snapshot.game.judged_rounds if max(finalized) < r.number < number]):
+    if finalized and (skipped := [each for each in snapshot.judged_numbers if max(finalized) < each < number]):
         raise UserError(
             f"Round {max(finalized)} is finalized but round {skipped[0]} is not; ",
             remedies.FINALIZE_FIRST.format(round=skipped[0]),
@@ -57,9 +57,7 @@ def round_to_finalize(snapshot: Snapshot, number: int | None) -> int:
     """Returns the round if it can be finalized: by default the one after the last finalized, or the latest closed."""
     game, finalized = snapshot.game, snapshot.finals
     if number is None and finalized:
-        number = next(
-            (round_.number for round_ in game.judged_rounds if round_.number > max(finalized)), max(finalized)
-        )
+        number = next((each for each in snapshot.judged_numbers if each > max(finalized)), max(finalized))
     elif number is None:
         number = next((round_.number for round_ in reversed(game.judged_rounds) if game.is_closed(round_)), None)
     judged = snapshot.judged(number)
@@ -90,7 +88,7 @@ def _in_the_round(snapshot: Snapshot, number: int) -> Iterator[Undecided]:
 
 
 def _before_the_round(snapshot: Snapshot, number: int) -> Iterator[Undecided]:
-    before = max((round_.number for round_ in snapshot.game.judged_rounds if round_.number < number), default=None)
+    before = max((each for each in snapshot.judged_numbers if each < number), default=None)
     if before is not None and before not in snapshot.finals:
         yield Undecided("round", f"Round {before} is not finalized; its results are frozen into this round's tables.")
     elif before is not None and corrections(snapshot, before):

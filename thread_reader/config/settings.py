@@ -1,9 +1,8 @@
 """Loads the GM's config.toml into a `Config`."""
 
-import itertools
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 from difflib import get_close_matches
@@ -20,12 +19,11 @@ from thread_reader.config.labels import LABELS
 from thread_reader.config.lenient_toml import TomlError, load_toml
 from thread_reader.config.rules_file import problem_in
 from thread_reader.config.rules_loading import load_rules, rules_path, shipped_name
-from thread_reader.config.schema import ConfigFile, ThreadTable, thread_id
+from thread_reader.config.schema import ConfigFile
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_plain_text
 from thread_reader.forums.addresses import is_rewritten, plain_template
 from thread_reader.forums.described import Selectors
-from thread_reader.forums.page import Page
 
 _NO_SECONDS = re.compile(r"(?m)(= *\d{4}-\d\d-\d\d[ T]\d\d:\d\d)(?=[ Z+-]|$)")
 _TRUTH = re.compile(r"(?i)^[\w\s.-]+=\s*(?:true|false)\b")
@@ -39,25 +37,6 @@ _PROBLEMS = {
     **dict.fromkeys(("int_parsing", "int_from_float", "int_type"), "“{given}” is no whole number; write it in digits"),
     **dict.fromkeys(("float_parsing", "float_type"), "“{given}” is no number; write it in digits"),
 }
-
-
-def thread_of_page(page: Page, url: str | None, threads: Sequence[ThreadTable]) -> str | None:
-    """Returns the id of the thread that a page is from, as the config has it if it lists that thread.
-
-    Where addresses are rewritten, either the page or the config may know a thread only by its address.
-    """
-    urls = [each for each in (url, page.canonical) if each]
-    urls += [re.sub(rf"(?:[-_/]p?|/index){page.number}(?=\.html?$|/?$)", "", each) for each in urls if page.number > 1]
-    names = [name for name in (page.thread_id, *map(thread_id, urls)) if name]
-    listed = [thread.id for thread in threads]
-    possible = [own for own in listed if not own.isdecimal() or page.thread_id in (None, own)]
-    same = (own for name in names for own in possible if _without_html(own) == _without_html(name))
-    numbered = (own for own in listed if page.thread_id in re.findall(r"\d{3,}", own))
-    return next(itertools.chain(same, numbered, names), None)
-
-
-def _without_html(name: str) -> str:
-    return re.sub(r"\.html?$", "", name)
 
 
 def _check_choices(path: Path, chosen: Mapping[str, object], pack: Pack) -> None:

@@ -80,8 +80,7 @@ class _Poll:
             raise UserError(
                 f"Thread {thread} has more than the limit of {MAX_PAGES} pages; ", remedies.CHECK_ADDRESS, "."
             )
-        with self.folder.database.writing() as connection:
-            self.result.new_versions += store_page(connection, thread, page, PageCapture(reply.at, "poll"))
+        self.result.new_versions += self.folder.database.write(store_page, thread, page, PageCapture(reply.at, "poll"))
         self.result.pages += 1
         self.result.as_guest |= self.gateway.has_cookies and page.viewer == "guest"
         return page
@@ -118,8 +117,7 @@ class _Poll:
                 # A fault that may pass, so the next poll asks again.
                 continue
             if history:
-                with self.folder.database.writing() as connection:
-                    store_edit_history(connection, history)
+                self.folder.database.write(store_edit_history, history)
             self.folder.notes.put(key, self.folder.clock())
 
     def run(self) -> PollResult:

@@ -10,7 +10,6 @@ from grammar.reading import Role
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.house_rules.editing import RulesDraft, with_change, without_change
-from thread_reader.store.notes import NoteStore
 
 
 def _misread_line(snapshot: Snapshot, number: int, line: str, before: Pack, after: Pack) -> str | None:
@@ -50,12 +49,12 @@ def with_wording(snapshot: Snapshot, number: int, line: str, meant: str, words: 
 def keep_wording(folder: GameFolder, draft: RulesDraft, ruling: int) -> None:
     """Saves the rules of `with_wording`, and notes which ruling the words were kept with."""
     draft.save()
-    NoteStore(folder.database).put(f"wording of {ruling}", folder.clock(), draft.rules.sources[-1].written[-1].key)
+    folder.notes.put(f"wording of {ruling}", folder.clock(), draft.rules.sources[-1].written[-1].key)
 
 
 def drop_wording(folder: GameFolder, ruling: int) -> list[str]:
     """Takes back any words that were kept with a ruling, and returns what to tell the GM of that."""
-    note = NoteStore(folder.database).get(f"wording of {ruling}")
+    note = folder.notes.get(f"wording of {ruling}")
     if not note or all(each.key != note.text for source in folder.config.rules.sources for each in source.written):
         return []
     try:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 
 from engine.memo import digest
 from engine.remedies import SEE_STORED_PAGES, GmMessage
 from thread_reader import remedies
-from thread_reader.config.schema import ThreadTable
-from thread_reader.config.settings import thread_of_page
+from thread_reader.config.schema import ThreadTable, thread_id
 from thread_reader.errors import NotAThreadError, UsageError, UserError
 from thread_reader.forums.adapters.invision import read_edit_history
 from thread_reader.forums.markup import text_of
@@ -39,8 +39,27 @@ class UnlistedThreadError(NotAThreadError):
     """A page of a thread that the config does not list."""
 
 
+def _without_html(name: str) -> str:
+    return re.sub(r"\.html?$", "", name)
+
+
+def _thread_id(page: Page, url: str | None, threads: Sequence[ThreadTable]) -> str | None:
+    """Returns the id of the thread that a page is from, as the config has it if it lists that thread.
+
+    Where addresses are rewritten, either the page or the config may know a thread only by its address.
+    """
+    urls = [each for each in (url, page.canonical) if each]
+    urls += [re.sub(rf"(?:[-_/]p?|/index){page.number}(?=\.html?$|/?$)", "", each) for each in urls if page.number > 1]
+    names = [name for name in (page.thread_id, *map(thread_id, urls)) if name]
+    listed = [thread.id for thread in threads]
+    possible = [own for own in listed if not own.isdecimal() or page.thread_id in (None, own)]
+    same = (own for name in names for own in possible if _without_html(own) == _without_html(name))
+    numbered = (own for own in listed if page.thread_id in re.findall(r"\d{3,}", own))
+    return next(chain(same, numbered, names), None)
+
+
 def _thread_of(page: Page, saved: SavedPage, threads: Sequence[ThreadTable]) -> str:
-    own = thread_of_page(page, saved.url or page.url, threads)
+    own = _thread_id(page, saved.url or page.url, threads)
     if own is None and len(threads) == 1:
         return threads[0].id
     if own is None:
@@ -100,8 +119,7 @@ class _Import:
                 if isinstance(item, Unreadable):
                     raise item.error
                 if history := read_edit_history(item.html):
-                    with self.folder.database.writing() as connection:
-                        store_edit_history(connection, history)
+                    self.folder.database.write(store_edit_history, history)
                     self.result.pages += 1
                 else:
                     dated = date_page(item, self.seen_at, config.zone, config.selectors, config.game.date_order)

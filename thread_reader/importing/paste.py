@@ -104,7 +104,7 @@ def store_pastes(folder: GameFolder, thread: str, posts: Sequence[PastedPost], s
     rounds = [r.number for r in folder.snapshot().game.rounds if any(r.includes(post.posted_at) for post in posts)]
     stored = [counted(new, "new post")] if new else []
     stored += [f"a further copy of {counted(len(posts) - new, 'known post')}"] if new < len(posts) else []
-    when = f"round{'s' * (len(rounds) > 1)} {listed(map(str, rounds))}" if rounds else "no known round"
+    when = f"round{'s' if rounds[1:] else ''} {listed(map(str, rounds))}" if rounds else "no known round"
     lines: list[str] = [
         f"Stored {', and '.join(stored)}.",
         f"By the time of posting, {'they are' if posts[1:] else 'it is'} in {when}.",

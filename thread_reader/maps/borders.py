@@ -23,6 +23,7 @@ from engine.ledger.borders import (
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REGIONS, UNSURE
 from engine.rulings import Ruling
+from reports.wording import some_of
 from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import GameFolder, Snapshot
@@ -30,7 +31,7 @@ from thread_reader.maps.pictures import read_colour
 from thread_reader.maps.points import read_region
 from thread_reader.maps.survey import Survey
 from thread_reader.rulings import RulingMaker
-from thread_reader.spreadsheets.grids import some_of, squeezed
+from thread_reader.spreadsheets.grids import squeezed
 from thread_reader.spreadsheets.views import shown_round
 from thread_reader.store.finals import finalized_rounds
 from thread_reader.store.maps import StoredMap, load_map_borders, load_stored_map, store_details, with_borders

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from engine.ledger.borders import has_borders
 from engine.remedies import GmMessage
 from grammar.inflection import counted
+from reports.wording import some_of
 from thread_reader import remedies
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder
@@ -15,7 +16,6 @@ from thread_reader.maps.pictures import open_picture
 from thread_reader.maps.points import Mark
 from thread_reader.maps.survey import Survey
 from thread_reader.maps.tracing import trace
-from thread_reader.spreadsheets.grids import some_of
 from thread_reader.store.maps import load_picture, load_stored_map
 
 

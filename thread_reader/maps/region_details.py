@@ -11,7 +11,7 @@ from reports.gm.ledger import CellSource, ColumnHistory, column_history
 from reports.wording import true_label
 from thread_reader.game_folder import Snapshot
 from thread_reader.maps.views import RoundMap
-from thread_reader.spreadsheets.views import post_link, round_ledger
+from thread_reader.spreadsheets.views import round_ledger
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,8 @@ def region_details(snapshot: Snapshot, drawn: RoundMap, region: str) -> RegionDe
     game, spelling = snapshot.game, round_ledger(snapshot, drawn.round, drawn.after)[1]
     table, row = spelling.ledger.tables[REGIONS], region_finder(spelling.ledger)(region)
     filled = (column for column in table.value_columns if column.id in row.facts)
-    columns = [column_history(c, row.facts[c.id], spelling, post_link(snapshot), game.setup.rulings) for c in filled]
-    is_judged = game.histories and any(round_.number == drawn.round for round_ in game.judged_rounds)
-    actions = list(_aimed_at(game.judge(drawn.round), region)) if is_judged else []
+    columns = [
+        column_history(c, row.facts[c.id], spelling, snapshot.post_url_if_stored, game.setup.rulings) for c in filled
+    ]
+    actions = list(_aimed_at(game.judge(drawn.round), region)) if drawn.round in snapshot.judged_numbers else []
     return RegionDetails(region, columns, actions)

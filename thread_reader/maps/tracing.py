@@ -8,11 +8,11 @@ from statistics import median_low
 import numpy as np
 from PIL import Image
 
+from reports.wording import some_of
 from thread_reader.errors import UserError
 from thread_reader.maps.areas import DETAIL, TINY, Areas, Array, find_areas
 from thread_reader.maps.contacts import Contact, find_contacts
 from thread_reader.maps.points import Mark
-from thread_reader.spreadsheets.grids import some_of
 from thread_reader.store.maps import Point
 
 # Colours that are nearer than this, of 441, look alike. Less relief than this is no line.

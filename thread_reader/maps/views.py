@@ -58,7 +58,7 @@ def map_round(snapshot: Snapshot, number: int | None) -> tuple[int, bool]:
     game = snapshot.game
     if REGIONS not in game.setup.pack.tables:
         raise UserError("These rules keep no table of regions, so there is no map to draw.")
-    if game.histories and game.judged_rounds and (number is None or number <= game.rounds[-1].number):
+    if snapshot.judged_numbers and (number is None or number <= game.rounds[-1].number):
         round_ = snapshot.round(number)
         return round_.number, game.is_closed(round_)
     return shown_round(snapshot, number)[0], False

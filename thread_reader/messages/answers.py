@@ -82,7 +82,7 @@ def _words_key(number: int, code: str = "") -> str:
 def _truth(snapshot: Snapshot, number: int, draft: Draft) -> Truth:
     game = snapshot.game
     inquiry = Inquiry(draft.action, draft.turn, game.judge(number).closing)
-    rounds = [round_.number for round_ in game.judged_rounds if round_.number <= number]
+    rounds = [each for each in snapshot.judged_numbers if each <= number]
     secrets = (ruling for ruling in game.setup.rulings if ruling.kind == "secret" and ruling.round in rounds)
     older = {ruling.round for ruling in secrets if inquiry.may_concern(ruling.player or "", ruling.value)}
     return inquiry.truth(map(game.judge, sorted({*older, *rounds[-RECENT_ROUNDS:]})))
@@ -183,8 +183,7 @@ def _begin(folder: GameFolder, answer: Answer, kind: str, text: str) -> int:
     if state == "unconfirmed" and kind == SENT_ANSWER:
         raise UserError(f"{whose} is on its way, or was cut off. If it has not arrived, copy it.")
     attempt = Attempt(0, answer.round, answer.player, kind, answer.digest, text, folder.clock(), "unconfirmed")
-    with folder.database.writing() as connection:
-        number = begin_attempt(connection, attempt, after=log[-1].id if log else 0)
+    number = folder.database.write(begin_attempt, attempt, after=log[-1].id if log else 0)
     if number is None:
         raise UserError(f"Another message to {answer.player} has just gone out; look again before you send this.")
     return number
@@ -198,8 +197,7 @@ def send_answer(folder: GameFolder, snapshot: Snapshot, answer: Answer) -> str:
     text = route.service.text(lines, route.mention)
     number = _begin(folder, answer, SENT_ANSWER, text)
     delivered = route.service.send(f"{snapshot.config.game.name}, round {answer.round}: a private answer", text)
-    with folder.database.writing() as connection:
-        end_attempt(connection, number, delivered)
+    folder.database.write(end_attempt, number, delivered)
     if not delivered:
         raise UserError(f"The answer did not get through to {answer.player}'s {route.label}; try again, or copy it.")
     return route.label
@@ -207,6 +205,4 @@ def send_answer(folder: GameFolder, snapshot: Snapshot, answer: Answer) -> str:
 
 def mark_given(folder: GameFolder, answer: Answer) -> None:
     """Records that the GM has copied an answer into a private message."""
-    number = _begin(folder, answer, COPIED_ANSWER, answer.text())
-    with folder.database.writing() as connection:
-        end_attempt(connection, number, True)
+    folder.database.write(end_attempt, _begin(folder, answer, COPIED_ANSWER, answer.text()), True)

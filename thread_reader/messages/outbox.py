@@ -99,13 +99,11 @@ def deliveries(folder: GameFolder, snapshot: Snapshot, back_off: bool) -> Iterat
         if not (due.message and text) or is_backing_off or not is_in_time(due.message.closes_at, now):
             continue
         attempt = Attempt(0, due.round, due.player, due.kind, due.digest, text, now, "unconfirmed")
-        with folder.database.writing() as connection:
-            number = begin_attempt(connection, attempt, after=log[-1].id if log else 0)
+        number = folder.database.write(begin_attempt, attempt, after=log[-1].id if log else 0)
         if number is None:
             continue
         delivered = book.route(due.player).service.send(due.message.subject, text)
-        with folder.database.writing() as connection:
-            end_attempt(connection, number, delivered)
+        folder.database.write(end_attempt, number, delivered)
         yield replace(attempt, id=number, outcome="delivered" if delivered else "failed")
 
 

@@ -14,7 +14,7 @@ _LISTED = 6
 def _results(snapshot: Snapshot, number: int) -> dict[tuple[str, object, int], tuple[int, str]]:
     """Returns each action's number and result, by its player, its line and its place among that line's actions."""
     results: dict[tuple[str, object, int], tuple[int, str]] = {}
-    if snapshot.game.histories and any(round_.number == number for round_ in snapshot.game.judged_rounds):
+    if number in snapshot.judged_numbers:
         for turn in snapshot.judged(number).turns:
             lines = [(action.entry.post.id, action.entry.action.place.line) for action in turn.actions]
             for index, action in enumerate(turn.actions):

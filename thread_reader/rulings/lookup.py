@@ -22,6 +22,7 @@ from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError
 from thread_reader.game_folder import Snapshot
 from thread_reader.rulings.record import OvertakenError
+from thread_reader.spreadsheets.views import shown_round
 
 MAX_ROUND = 9999
 _CHANGED = GmMessage("has changed or gone since it was shown, so nothing was ruled; ", remedies.LOOK_AGAIN, ".")
@@ -54,11 +55,10 @@ class RoundLookup:
 
     def __init__(self, snapshot: Snapshot, number: int | None) -> None:
         self.game = game = snapshot.game
-        last = game.rounds[-1].number
         self.ahead = not game.histories or number in snapshot.coming_rounds
         if not self.ahead:
             number = snapshot.round(number).number
-        self.number = max((last, *(sheet.round for sheet in game.setup.sheets))) if number is None else number
+        self.number = shown_round(snapshot)[0] if number is None else number
         if self.ahead and not 1 <= self.number <= MAX_ROUND:
             raise UsageError(f"Give a round from 1 to {MAX_ROUND}.")
 

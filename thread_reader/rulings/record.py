@@ -104,5 +104,4 @@ def attach_proofs(folder: GameFolder, post: str, proofs: Sequence[tuple[str, byt
 
 
 def remove_proofs(folder: GameFolder, numbers: list[int]) -> None:
-    with folder.database.writing() as connection:
-        delete_proofs(connection, numbers)
+    folder.database.write(delete_proofs, numbers)

@@ -7,6 +7,7 @@ from engine.draft import RollToMake
 from engine.ledger.ledger import bare_name
 from engine.turns.turn_posts import unclear_quotes
 from grammar.inflection import listed
+from grammar.reading import Roll
 from reports.fronts import orders_of
 from reports.gm.summary import turn_data
 from reports.wording import clipped
@@ -16,20 +17,16 @@ from thread_reader.game_folder import Snapshot
 from thread_reader.site.known import known_opening, latest_round
 
 
-def _with_modifier(dice: str, modifier: int | None) -> str:
-    return f"{dice}{modifier:+}" if modifier else dice
-
-
 def _roll_data(roll: RollToMake) -> dict[str, Any]:
     chances, defence = roll.chances, roll.defence
     return {
-        "text": _with_modifier(roll.dice, roll.modifier),
+        "text": str(Roll(roll.dice, roll.modifier or 0, None)),
         "dice": roll.dice,
         "modifier": roll.modifier,
         "parts": [{"name": name, "value": value} for name, value in roll.parts],
         "tn": roll.tn,
         "great": roll.great,
-        "defence": defence and ("roll" if defence.lacks else _with_modifier(defence.dice, defence.modifier)),
+        "defence": defence and ("roll" if defence.lacks else str(Roll(defence.dice, defence.modifier, None))),
         "defence_optional": roll.is_defence_optional,
         "chance_if_resisted": roll.if_resisted and roll.if_resisted.success,
         "chance": chances and chances.success,

@@ -12,7 +12,7 @@ from thread_reader.game_folder import Snapshot
 _SETTLED = (Verdict.SUCCESS, Verdict.GREAT_SUCCESS, Verdict.FAILURE, Verdict.INVALID)
 
 
-def _deed(action: Mapping[str, Any]) -> str:
+def _action_text(action: Mapping[str, Any]) -> str:
     verdict = action["verdict"]
     return f"{action['label']}: {verdict.replace('-', ' ')}" if verdict in _SETTLED else str(action["label"])
 
@@ -24,13 +24,13 @@ def realm_history(
 
     A realm that has changed hands is followed by its name.
     """
-    pack, rows, deeds = snapshot.game.setup.pack, dict[int, dict[str, str]](), dict[int, list[str]]()
+    pack, rows, past_actions = snapshot.game.setup.pack, dict[int, dict[str, str]](), dict[int, list[str]]()
     for number in sorted(snapshot.finals, reverse=True):
         turns = snapshot.finals[number].reports["notes"]["turns"]
         own = [turn for turn in turns if turn["player"] == realm.player]
         own = own or [turn for turn in turns if turn["realm"] == realm.name]
-        if actions := [_deed(action) for turn in own[:1] for action in turn["actions"]]:
-            deeds[number] = actions
+        if actions := [_action_text(action) for turn in own[:1] for action in turn["actions"]]:
+            past_actions[number] = actions
         player = own[0]["player"] if own else realm.player
         realms = [table for table in tables_after(number) if table.id == REALMS]
         for headings, row in ((table.headings, row) for table in realms for row in table.rows if row[0] == player):
@@ -39,4 +39,4 @@ def realm_history(
     numbers = dict.fromkeys(column.name for column in columns if column.type == "number")
     names = [name for name in numbers if any(row.get(name) for row in rows.values())]
     lines = [[str(number), *(row.get(name, "") for name in names)] for number, row in rows.items() if names]
-    return PublicTable("history", "After each round", [pack.round_word, *names], lines), deeds
+    return PublicTable("history", "After each round", [pack.round_word, *names], lines), past_actions

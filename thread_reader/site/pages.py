@@ -19,7 +19,7 @@ from reports.players.notes import NotesReport, notes_report
 from reports.players.realm import realm_report
 from reports.players.tables import public_tables
 from reports.public import public_view
-from thread_reader.closing.closers import closer_whole
+from thread_reader.closing.closers import closer_report
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.maps.views import RoundMap, map_at, map_themes
 from thread_reader.site.history import realm_history
@@ -169,9 +169,9 @@ class Site(Mapping[str, bytes]):
         realm, notes = realm_report(self._opening, player), self._notes
         turns = [turn for turn in notes.turns if turn.player == player] if notes else []
         own = self._report("notes", replace(notes, turns=turns), "turns") if notes and turns else Markup()
-        figures, deeds = realm_history(self._snapshot, realm, self._tables_after)
+        figures, past_actions = realm_history(self._snapshot, realm, self._tables_after)
         opened = own.replace(Markup("<details>"), Markup("<details open>"))
-        return self._page("realm", realm=realm, notes=opened, figures=figures, deeds=deeds)
+        return self._page("realm", realm=realm, notes=opened, figures=figures, past_actions=past_actions)
 
     def _round_page(self, number: int) -> bytes:
         has_map = number in self._mapped_rounds
@@ -182,7 +182,9 @@ class Site(Mapping[str, bytes]):
 
     def _closer_page(self, number: int) -> bytes:
         """Returns a closer without the gaps that the GM has left, and with a link in the place of each picture."""
-        closer = _PICTURE.sub(r'<a href="\1">(a picture)</a>', closer_whole(self._snapshot, number, "html"))
+        closer = _PICTURE.sub(
+            r'<a href="\1">(a picture)</a>', closer_report(self._snapshot, number, "html", as_page=False)
+        )
         return self._page("closer", shown=number, closer=Markup(_GAP.sub("", closer)))
 
     def _rules_page(self) -> bytes:

@@ -7,16 +7,17 @@ from engine.ledger.ledger import Row
 from engine.ledger.sheets import Cells, Sheet
 from engine.rules.table_schema import REALMS, Key, Table, Value, in_use
 from reports.gm.ledger import cell_source
+from reports.wording import some_of
 from thread_reader import remedies
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.spreadsheets.cells import Spelling, our_headings, table_called
 from thread_reader.spreadsheets.comparing import PastValues
-from thread_reader.spreadsheets.grids import Grid, Tab, as_text, as_workbook, some_of
+from thread_reader.spreadsheets.grids import Grid, Tab, as_text, as_workbook
 from thread_reader.spreadsheets.layouts import TableLayout
 from thread_reader.spreadsheets.own_layout import OwnTable, own_tables
 from thread_reader.spreadsheets.recognising import own_sheet, remembered_matches
-from thread_reader.spreadsheets.views import post_link, round_ledger
+from thread_reader.spreadsheets.views import round_ledger
 from thread_reader.store.sheets import load_sheets, store_export
 
 _CHANGES = ("Table", "Row", "Column", "Was", "Now", "Set by", "Link")
@@ -83,7 +84,7 @@ def _changes(
         for column in table.value_columns:
             fact, was = row.facts.get(column.id), past.imported.get((key, column.id))
             if fact and fact.source.kind not in ("rules", "sheet") and not spelling.same(column, was, fact.value):
-                source = cell_source(fact.source, post_link(snapshot))
+                source = cell_source(fact.source, snapshot.post_url_if_stored)
                 texts = ("" if was is None else column.write(was), spelling.write_fact(column, fact) or "?")
                 name = ", ".join(spelling.write_key(table, row.key))
                 yield row, column.id, [table.name, name, column.name, *texts, source.text, source.url or ""]

@@ -14,7 +14,6 @@ MAX_ROWS = 5000
 MAX_COLUMNS = 100
 # Stands for a file's name where the cells were pasted.
 PASTED_CELLS = "the pasted table"
-_MOST_NAMED = 8
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _SIGNED = re.compile(r"-|[+-]\d+(?:[.,]\d+)?%?")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff]")
@@ -73,11 +72,6 @@ def column_name(column: int) -> str:
 
 def cell_name(place: Place) -> str:
     return f"{column_name(place[1])}{place[0] + 1}"
-
-
-def some_of(names: Sequence[str]) -> str:
-    """Returns the first few as a list in words."""
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
 
 
 def text_readings(text: str, name: str) -> Iterator[Tab]:

@@ -11,18 +11,18 @@ from engine.ledger.organizations import organizations_by_name
 from engine.remedies import GmMessage
 from engine.rules.table_schema import REALMS
 from reports.gm.ledger import CellSource, cell_source
+from reports.wording import some_of
 from thread_reader import remedies
 from thread_reader.errors import UserError
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.spreadsheets.cells import Spelling
 from thread_reader.spreadsheets.comparing import Standing
-from thread_reader.spreadsheets.grids import as_subject, some_of
+from thread_reader.spreadsheets.grids import as_subject
 from thread_reader.spreadsheets.planning import Side, TablePlan, is_of_rules
 from thread_reader.spreadsheets.reading import TableReader, records
 from thread_reader.spreadsheets.recognising import SheetInput, recognise
-from thread_reader.spreadsheets.views import post_link
 from thread_reader.store.rulings import load_rulings
-from thread_reader.store.sheets import StoredSheet, load_sheets, reinstate_sheet, store_sheet, withdraw_sheet
+from thread_reader.store.sheets import StoredSheet, load_sheets, set_in_force, store_sheet
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _changes(before: Ledger, after: Spelling, snapshot: Snapshot) -> Iterator[Ce
 
 
 def _origin(fact: Fact | None, snapshot: Snapshot) -> CellSource | None:
-    return cell_source(fact.source, post_link(snapshot)) if fact else None
+    return cell_source(fact.source, snapshot.post_url_if_stored) if fact else None
 
 
 def _cells_that_are(plans: Sequence[TablePlan], standing: Standing, snapshot: Snapshot) -> list[CellDifference]:
@@ -157,8 +157,6 @@ def _timing_notes(game: Game, number: int) -> Iterator[str]:
 
 def _has_results(plans: Sequence[TablePlan], game: Game, number: int) -> bool:
     """Whether the cells that a round's play has changed are mostly in a sheet as they stand afterwards."""
-    if not game.histories or all(round_.number != number for round_ in game.judged_rounds):
-        return False
     judged, later = game.judge(number), 0
     for plan in plans:
         before, after = (Spelling.of(each, game, number).rows(plan.table) for each in (judged.opening, judged.closing))
@@ -217,7 +215,7 @@ def plan_import(folder: GameFolder, offer: SheetInput, number: int) -> Plan:
         _cells_that_are(plans, "behind", snapshot),
         notes,
         (_basis(stored), [ruling.id for ruling in game.setup.rulings]),
-        _has_results(plans, game, number),
+        number in snapshot.judged_numbers and _has_results(plans, game, number),
     )
 
 
@@ -252,7 +250,7 @@ def remove_sheet(folder: GameFolder, number: int) -> StoredSheet:
         if found is None:
             raise UserError(f"No sheet in force has the number {number}; ", remedies.SEE_SHEETS, ".")
         _check_open(game, found.sheet.round)
-        withdraw_sheet(connection, found)
+        set_in_force(connection, found, False)
     return found
 
 
@@ -264,4 +262,4 @@ def restore_sheet(folder: GameFolder, removed: StoredSheet) -> None:
         later = (each.sheet for each in load_sheets(connection, exports=False) if each.id > removed.id)
         if any((other.table, other.round) == (sheet.table, sheet.round) for other in later):
             raise UserError("A later sheet of that table is in force, so nothing was undone; bring this one in again.")
-        reinstate_sheet(connection, removed)
+        set_in_force(connection, removed, True)

@@ -84,7 +84,7 @@ def _with_lines(layout: TableLayout, tab: Tab, end: int) -> TableLayout:
     return replace(layout, tab=tab.name, lines=tab.lines[start:end], header=layout.header - start, formulas=formulas)
 
 
-def _filled(line: Sequence[str]) -> list[str]:
+def filled_cells(line: Sequence[str]) -> list[str]:
     return [cell for cell in line if cell]
 
 
@@ -148,7 +148,7 @@ class TableFinder:
                 for i, cell in enumerate(line)
                 if not columns[i] and bare_heading(cell) in ("name", bare_heading(table.name))
             )
-            if (index := next(names, None)) is not None and len(_filled(line)) > 1:
+            if (index := next(names, None)) is not None and len(filled_cells(line)) > 1:
                 columns[index] = lacking[0]
         layout = TableLayout(table.id, "", [line], 0, columns)
         if table.id == REALMS:
@@ -230,7 +230,7 @@ class TableFinder:
     @staticmethod
     def _start(lines: Grid, header: int, title: int | None, table: Table) -> int:
         """Returns a table's first line. A lone cell right below the table above is its last row, or names this one."""
-        if title is None or (any(lines[title - 1]) and not is_called(table, _filled(lines[title])[0])):
+        if title is None or (any(lines[title - 1]) and not is_called(table, filled_cells(lines[title])[0])):
             return header
         return title
 
@@ -247,8 +247,8 @@ class TableFinder:
             if not any(line) or (last and index == last.header):
                 continue
             first = last is None or (last.strength == 1 and len(found) == 1)
-            if index < _FIRST_HEADINGS_WITHIN if first else len(_filled(lines[index - 1])) < 2:
-                titles = _filled(lines[title] if title is not None else ()) + ([tab.name] if first else [])
+            if index < _FIRST_HEADINGS_WITHIN if first else len(filled_cells(lines[index - 1])) < 2:
+                titles = filled_cells(lines[title] if title is not None else ()) + ([tab.name] if first else [])
                 new = self._headed_from(line, lines[index + 1] if index + 1 < len(lines) else [], titles, first)
                 repeats = last and line == lines[last.header - bool(last.joined)]
                 repeats = repeats and not (last and new and self._is_titled_anew(last, new, titles))
@@ -257,7 +257,7 @@ class TableFinder:
                     first &= not (last and last.table == REALMS != new.table and index > last.header + 2)
                     start = 0 if first else self._start(lines, index, title, self.tables[new.table])
                     found[-1 if first else len(found) :] = [replace(new, header=index + bool(new.joined), start=start)]
-            title = index if len(_filled(line)) == 1 else None
+            title = index if len(filled_cells(line)) == 1 else None
         return found
 
     def layouts(self, tab: Tab) -> list[TableLayout]:

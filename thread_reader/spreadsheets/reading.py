@@ -7,6 +7,7 @@ from itertools import product
 from engine.ledger.sheets import Cells
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS, UNSURE, CellError, Column, Key, Table, Value, bare_heading
+from reports.wording import some_of
 from thread_reader.errors import UserError
 from thread_reader.spreadsheets.cells import Spelling, is_called, is_unconfirmed, our_headings, read_cell
 from thread_reader.spreadsheets.grids import (
@@ -17,10 +18,9 @@ from thread_reader.spreadsheets.grids import (
     cell_at,
     cell_name,
     column_name,
-    some_of,
     squeezed,
 )
-from thread_reader.spreadsheets.layouts import TOTALS, TableLayout, heading_key, is_by_realm, key_places
+from thread_reader.spreadsheets.layouts import TOTALS, TableLayout, filled_cells, heading_key, is_by_realm, key_places
 
 NO_PLAYER = "has no column headed Player; give it the headings Player, Realm, Title and one for each attribute"
 
@@ -221,7 +221,7 @@ class TableReader:
     def _refuse_secrets(self, layout: TableLayout, table: Table) -> None:
         """Refuses to read rows into an open table from below the title of a private one with the same key."""
         keys = [column.id for column in table.key_columns]
-        lone = (cells[0] for line in layout.lines if len(cells := [cell for cell in line if cell]) == 1)
+        lone = (cells[0] for line in layout.lines if len(cells := filled_cells(line)) == 1)
         for title, other in product(() if table.private else lone, self.pack.tables.values()):
             if other.private and keys == [column.id for column in other.key_columns] and is_called(other, title):
                 raise UserError(

@@ -1,6 +1,6 @@
 """The ledger's tables, and their values' histories, for the GM to look at."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from engine.game import Game
 from engine.ledger.ledger import Row
@@ -19,9 +19,8 @@ def _latest_round(game: Game) -> int:
 
 def shown_round(snapshot: Snapshot, number: int | None = None) -> tuple[int, bool]:
     """Returns a round, by default the latest, and whether there is a ledger after it."""
-    game = snapshot.game
-    number = number or _latest_round(game)
-    return number, bool(game.histories) and any(round_.number == number for round_ in game.judged_rounds)
+    number = number or _latest_round(snapshot.game)
+    return number, number in snapshot.judged_numbers
 
 
 def round_ledger(snapshot: Snapshot, number: int | None, after: bool) -> tuple[int, Spelling]:
@@ -32,17 +31,13 @@ def round_ledger(snapshot: Snapshot, number: int | None, after: bool) -> tuple[i
     return number, Spelling.of(ledger, game, number)
 
 
-def post_link(snapshot: Snapshot) -> Callable[[str], str | None]:
-    return lambda post: snapshot.post_url(post) if post in snapshot.game.posts else None
-
-
 def show_tables(
     snapshot: Snapshot, table: str | None = None, number: int | None = None, after: bool = False
 ) -> LedgerReport:
     """Returns the report of one table, or of all. It holds what is private, so it is for the GM alone."""
     number, spelling = round_ledger(snapshot, number, after)
     tables = [table_called(spelling.ledger.tables, table)] if table else list(in_use(spelling.ledger.tables).values())
-    shown = [ledger_table(spelling.ledger, each, spelling, post_link(snapshot)) for each in tables]
+    shown = [ledger_table(spelling.ledger, each, spelling, snapshot.post_url_if_stored) for each in tables]
     return LedgerReport(number, after, shown)
 
 
@@ -75,7 +70,7 @@ def show_history(
         names = ", ".join(each.name for each in shape.value_columns)
         raise UsageError(f"{shape.name} has no column “{column}”; use one of: {names}.")
     histories = [
-        column_history(each, row.facts[each.id], spelling, post_link(snapshot), snapshot.game.setup.rulings)
+        column_history(each, row.facts[each.id], spelling, snapshot.post_url_if_stored, snapshot.game.setup.rulings)
         for each in columns
         if each.id in row.facts
     ]

@@ -76,6 +76,11 @@ class Database:
         with self.reading() as connection:
             return load(connection, *args, **kwargs)
 
+    def write(self, store: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Like `read`, for a function that stores something."""
+        with self.writing() as connection:
+            return store(connection, *args, **kwargs)
+
     def _revision(self) -> str | None:
         with self.reading() as connection:
             tables = set(connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'table'").scalars())

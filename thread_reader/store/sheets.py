@@ -50,14 +50,10 @@ def store_export(connection: Connection, sheet: Sheet) -> None:
     _insert(connection, sheet, {"exported": True}, replaced=True)
 
 
-def withdraw_sheet(connection: Connection, stored: StoredSheet) -> None:
-    connection.execute(update(sheets).where(sheets.c.id == stored.id).values(replaced=True))
-    connection.execute(update(sheets).where(sheets.c.id.in_(stored.replaces)).values(replaced=False))
-
-
-def reinstate_sheet(connection: Connection, stored: StoredSheet) -> None:
-    connection.execute(update(sheets).where(sheets.c.id == stored.id).values(replaced=False))
-    connection.execute(update(sheets).where(sheets.c.id.in_(stored.replaces)).values(replaced=True))
+def set_in_force(connection: Connection, stored: StoredSheet, in_force: bool) -> None:
+    """Puts a sheet in force or out of it, and those that it replaced the other way."""
+    connection.execute(update(sheets).where(sheets.c.id == stored.id).values(replaced=not in_force))
+    connection.execute(update(sheets).where(sheets.c.id.in_(stored.replaces)).values(replaced=in_force))
 
 
 def _cells(rows: Sequence[Mapping[str, Any]]) -> list[Cells]:

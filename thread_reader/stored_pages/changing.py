@@ -42,9 +42,7 @@ def _label(copies: Sequence[StoredCopy]) -> str:
 
 
 def _verdicts(snapshot: Snapshot, number: int) -> dict[tuple[str, int], str]:
-    if not snapshot.game.histories or all(round_.number != number for round_ in snapshot.game.judged_rounds):
-        return {}
-    turns = snapshot.game.judge(number).turns
+    turns = snapshot.game.judge(number).turns if number in snapshot.judged_numbers else ()
     return {(turn.player, action.entry.number): action.verdict for turn in turns for action in turn.actions}
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
+from scipy.sparse.csgraph import shortest_path
+from scipy.spatial.distance import cdist
 
 from reports.maps import MapView
 from thread_reader.maps.drawing.inks import BLANK, LINE, border_colours
@@ -14,21 +16,15 @@ _BENDS = (0, 0.1, -0.1, 0.2, -0.2, 0.3, -0.3, 0.45, -0.45)
 _PASSES = 60
 
 
-def _distances(points: NDArray[np.float64]) -> NDArray[np.float64]:
-    xs, ys = points.T
-    return np.asarray(np.hypot(xs[:, None] - xs, ys[:, None] - ys))
-
-
 def _positions(count: int, links: list[tuple[int, int]]) -> NDArray[np.float64]:
     """Returns points whose distances are close to the number of borders between them, and at least about 1.
 
     This is stress majorization from a start by classical scaling, after which crowded points are pushed apart.
     """
-    wanted = np.where(np.eye(count), 0, np.inf)
-    for one, other in links:
-        wanted[one, other] = wanted[other, one] = 1
-    for middle in range(count):
-        wanted = np.minimum(wanted, wanted[:, [middle]] + wanted[middle])
+    joined = np.zeros((count, count))
+    for pair in links:
+        joined[pair] = 1
+    wanted = shortest_path(joined, directed=False)
     wanted[np.isinf(wanted)] = max(wanted[np.isfinite(wanted)].max() * 0.6 + 1, count**0.5 / 2)
     squares = wanted**2 - (wanted**2).mean(axis=0)
     sizes, axes = np.linalg.eigh((squares.mean(axis=1, keepdims=True) - squares) / 2)
@@ -39,10 +35,10 @@ def _positions(count: int, links: list[tuple[int, int]]) -> NDArray[np.float64]:
     weights = np.where(wanted > 0, 1 / np.maximum(wanted, 1) ** 2, 0)
     solver = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights)
     for _ in range(_PASSES):
-        pull = weights * wanted / np.maximum(_distances(points), 1e-6)
+        pull = weights * wanted / np.maximum(cdist(points, points), 1e-6)
         points = solver @ (pull.sum(axis=1, keepdims=True) * points - pull @ points)
     for _ in range(_PASSES):
-        apart = np.maximum(_distances(points), 1e-6)
+        apart = np.maximum(cdist(points, points), 1e-6)
         push = np.maximum(1 - apart, 0) / apart * (wanted > 0)
         points += (push.sum(axis=1, keepdims=True) * points - push @ points) / 3
     return np.asarray(points - points.min(axis=0))
