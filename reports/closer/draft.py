@@ -229,7 +229,7 @@ class _Draft:
     def _add_arrivals(
         self, action: PublicAction, about: Sequence[object], values: Mapping[str, str], front: str | None
     ) -> None:
-        """Opens the story of a front with who comes to it. One order may guard several."""
+        """Adds the line that starts a front by saying who comes to it. One order may guard several."""
         rule = self.pack.actions[action.action]
         guarded = action.details.get("guarded", "").splitlines()
         pattern = rule.sentences.get("guards" if guarded else "begins")

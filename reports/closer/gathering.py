@@ -54,7 +54,7 @@ def _code(group: Group) -> str:
 
 
 def _as_written_for(group: Group, written: Collection[str]) -> list[Group]:
-    """Splits off a line that has joined the group since the GM wrote for the others."""
+    """Returns the group, split in two if a line has joined it since the GM wrote for the others."""
     if written and len(group) > 2 and _code(group) not in written:
         for index, line in enumerate(group):
             if _code(others := [*group[:index], *group[index + 1 :]]) in written:

@@ -43,7 +43,7 @@ class Truth:
     values: list[str]
 
 
-def _telling_words(text: str) -> dict[str, str]:
+def _linking_words(text: str) -> dict[str, str]:
     """Returns, by their stems, the words that may link two texts."""
     words = (word for word in re.findall(r"[^\W\d_]{3,}", text.casefold()) if not is_generic(word))
     return {stem: word for word in words for stem in stems_of_name(word) - _COMMON}
@@ -70,7 +70,7 @@ class Inquiry:
         action, self._judged, self._player, self._ledger = judged.entry.action, judged, turn.player, ledger
         self._names = NameLookup(ledger, turn.turn.pack.vocabulary)
         text = " ".join((action.wording if judged.entry.secret else action.own_text, *action.more))
-        self._rows, self._words = self._named(text, action.region), _telling_words(text)
+        self._rows, self._words = self._named(text, action.region), _linking_words(text)
 
     def _named(self, text: str, *regions: str | None) -> dict[str, Row]:
         """Returns the rows that a text may name, by what the GM calls them."""
@@ -84,7 +84,7 @@ class Inquiry:
 
     def _shared(self, text: str, region: str | None = None, players: Iterable[str] = ()) -> list[str]:
         named = {*self._named(text, region), *map(self._ledger.realm_name, players)} & self._rows.keys()
-        words = _telling_words(text).keys() - _telling_words(" ".join(named)).keys()
+        words = _linking_words(text).keys() - _linking_words(" ".join(named)).keys()
         return [*sorted(named), *(f"“{word}”" for stem, word in self._words.items() if stem in words)]
 
     def may_concern(self, player: str, order: str) -> bool:
@@ -108,7 +108,7 @@ class Inquiry:
         is_unseen = table.private or bool(hiding_columns(ledger, row))
         for column in table.value_columns:
             if (fact := row.facts.get(column.id)) and fact.value not in (None, "", ()):
-                is_note = column.secret and bool(self._words.keys() & _telling_words(str(fact.value)).keys())
+                is_note = column.secret and bool(self._words.keys() & _linking_words(str(fact.value)).keys())
                 is_hidden = column.secret or (is_unseen and column.id not in table.in_plain_sight)
                 if is_note or (is_named and is_hidden):
                     yield f"{column.name}: {ledger.cell_text(fact.value, column)}"

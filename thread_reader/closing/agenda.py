@@ -71,6 +71,6 @@ def discoveries(judged: JudgedRound) -> list[tuple[str, dict[str, str]]]:
 
 
 def date_decides(game: Game) -> bool:
-    """Whether a verdict hangs on when an undated page was saved."""
+    """Whether a verdict depends on when an undated page was saved."""
     turns = (turn for round_ in watched_rounds(game) for turn in game.judge(round_.number).turns)
     return any(finding.undated for turn in turns for finding in turn.findings)

@@ -13,6 +13,7 @@ from thread_reader.game_folder import Snapshot
 
 
 def before_posting(snapshot: Snapshot, number: int | None) -> Iterator[str]:
+    """Yields a warning for each reason why the round's public results may be incomplete or may still change."""
     judged = snapshot.judged(number)
     if rounds := sorted({change.round for change in judged.earlier if change.needs_gm}):
         yield f"You have not ruled on a late change in round {', '.join(map(str, rounds))}; look at that round's edits."

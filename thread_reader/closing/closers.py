@@ -176,6 +176,7 @@ def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "clos
 
 
 def narration(snapshot: Snapshot, number: int | None, frame: Frame = "closer") -> Narration:
+    """Returns the places for the GM's text in a round's closer."""
     bare = _full_draft(snapshot, number, frame)
     texts = snapshot.narration.get(bare.round, {})
     return Narration(bare.round, list(slots(bare, texts)), unplaced(bare, texts))

@@ -27,7 +27,7 @@ _MOST_AREAS = 10_000
 
 @dataclass(frozen=True)
 class Areas:
-    """`labels` gives each pixel's area, and `nearest` the row and column of the nearest pixel that is on no line.
+    """A picture's areas. `labels` gives each pixel's, and `nearest` the place of the nearest pixel on no line.
 
     `of_points` are the areas that hold the points. `thin` are those of them that are no thicker than a letter.
     `parted` are the points, by index, whose areas were one until a gap in a line was closed.

@@ -1,4 +1,4 @@
-"""Lifts the fog from regions, and lays it over them."""
+"""Marks regions as explored or unexplored."""
 
 from engine.ledger.borders import region_finder
 from engine.ledger.fog import EXPLORED, hiding_columns

@@ -37,7 +37,7 @@ class LineColour:
 
 
 class Survey(BaseModel):
-    """`legend` has the kind of each colour that the GM has named.
+    """The borders found on a map, and the GM's answers on them. `legend` has the kind of each named colour.
 
     `corrections` are the GM's word on single borders: a kind, which is empty for a plain one, or None for no border.
     A border that is only `confirmed` keeps the kind of its colour, which the GM may name later.

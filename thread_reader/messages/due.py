@@ -25,7 +25,7 @@ PRIVATE_TEXT = "The post may hold private text. Answer the question on that in t
 
 @dataclass(frozen=True)
 class DueMessage:
-    """Holds either a `message` or what it `waits_for`. `retry_at` is set after a failed delivery."""
+    """What is due to one player: a `message`, or what that `waits_for`. `retry_at` is set after a failed delivery."""
 
     round: int
     player: str

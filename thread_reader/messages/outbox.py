@@ -17,7 +17,7 @@ from thread_reader.store.messages import Attempt, Outcome, begin_attempt, end_at
 
 @dataclass(frozen=True)
 class MessagePreview:
-    """Holds either the `text` that would go out or what it `waits_for`. `to` is None with no usable address."""
+    """A message's `text` as it would go out, or what it `waits_for`. `to` is None with no usable address."""
 
     round: int
     player: str
@@ -91,7 +91,7 @@ def preview(folder: GameFolder, snapshot: Snapshot) -> Preview:
 
 
 def deliveries(folder: GameFolder, snapshot: Snapshot, back_off: bool) -> Iterator[Attempt]:
-    """Sends one message a step, so that a caller with something more pressing can stop between two."""
+    """Sends the messages that are due, and yields each attempt, so that the caller can stop between two."""
     log, book = message_log(folder), AddressBook(snapshot)
     for due in _due(folder, snapshot, log):
         now, text = folder.clock(), _preview(due, book, snapshot).text

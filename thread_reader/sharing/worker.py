@@ -1,4 +1,4 @@
-"""Does strangers' work in a process of its own, where it holds no lock of the desk's and can be cut short."""
+"""Runs the public site's jobs in a process of their own, where they hold no lock of the desk's and can be stopped."""
 
 import gc
 import os

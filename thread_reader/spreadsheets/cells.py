@@ -112,7 +112,7 @@ class Spelling:
 
     @staticmethod
     def of(ledger: Ledger, game: Game, number: int, listed: Collection[str] = ()) -> "Spelling":
-        """Returns the spelling of a round's ledger. `listed` are the players in a table of realms to be read."""
+        """Returns one for a round's ledger. `listed` are the players in a table of realms to be read."""
         return Spelling(ledger, game.named_in(number, ledger, listed), game.members.named)
 
     def is_realm(self, name: str) -> bool:

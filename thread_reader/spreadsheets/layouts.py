@@ -18,7 +18,7 @@ Matches = Mapping[str, Mapping[str, str]]
 
 @dataclass(frozen=True)
 class TableLayout:
-    """A table as the GM keeps it. This form is stored, so it may only grow.
+    """A table as the GM keeps it. It is stored, so a new field needs a default, and none may go.
 
     `columns` has our column for each of the headings in `lines[header]`, or "". Where a table of two keys is laid out
     as a grid, `across` has the key that each heading gives. `start` is the number of lines above these in the tab.

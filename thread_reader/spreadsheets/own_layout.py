@@ -19,7 +19,7 @@ def _value(column: Column, text: str) -> Value | None:
 
 
 class OwnTable:
-    """A layout brought up to date. `written` are the cells of the ledger that each of its lines now holds."""
+    """The GM's table, brought up to date. `written` are the ledger's cells that each of its lines now holds."""
 
     def __init__(self, layout: TableLayout, table: Table, spelling: Spelling) -> None:
         self.layout, self.table, self.spelling = layout, table, spelling

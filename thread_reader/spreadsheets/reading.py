@@ -117,6 +117,8 @@ def _unmerge(layout: TableLayout, table: Table, tab: Tab, where: str) -> tuple[T
 
 
 class TableReader:
+    """Reads tables from the tabs of one sheet, which its errors call `name`."""
+
     def __init__(self, name: str, tabs: Sequence[Tab], pack: Pack, spelling: Spelling) -> None:
         self.name, self.pack, self.spelling = name, pack, spelling
         self.tabs, self._subject = {tab.name: tab for tab in tabs}, as_subject(name)

@@ -1,4 +1,4 @@
-"""The file of derived data beside the database. Whatever goes wrong with it, a command only takes longer."""
+"""The cache of derived data beside the database. If it fails, a command only takes longer."""
 
 import sqlite3
 import sys

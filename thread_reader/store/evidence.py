@@ -53,7 +53,7 @@ def _version(row: Row[Any], forum_posts: dict[tuple[str, datetime], str]) -> Ver
 
 
 def evidence_fingerprint(connection: Connection) -> object:
-    """Returns a quick stand-in for `load_evidence`, to compare with a later one. Only captures and copies change."""
+    """Returns a value that changes whenever `load_evidence` would give something else, and is quick to get."""
     asked = (
         "page_id, at, dated FROM captures",
         "id, clock, taken_back FROM copies",

@@ -1,4 +1,4 @@
-"""Small things that must be remembered from one run to the next."""
+"""Short texts with a time, stored by key: the last poll, the alerts sent, the map's colours and the like."""
 
 from dataclasses import dataclass
 from datetime import datetime

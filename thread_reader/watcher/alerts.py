@@ -26,6 +26,7 @@ class Alert:
 
 
 def about_posts(snapshot: Snapshot) -> Iterator[Alert]:
+    """Yields an alert for each late edit, deleted post and lost roll in the watched rounds."""
     game, link = snapshot.game, snapshot.post_url
     rounds = watched_rounds(game)
     for round_ in rounds:
@@ -44,6 +45,7 @@ def about_posts(snapshot: Snapshot) -> Iterator[Alert]:
 
 
 def about_polling(snapshot: Snapshot, notes: NoteStore) -> Iterator[Alert]:
+    """Yields an alert if the forum cannot be read, and one for each near close that no poll will cover."""
     game = snapshot.game
     fault, failing = notes.get(LAST_FAULT), notes.get(FAILING_SINCE)
     if fault and failing and (notes.get(BLOCKED) or game.now - failing.at >= _LONG_FAULT):

@@ -8,7 +8,7 @@ from thread_reader.game_folder import GameFolder
 
 
 class Polls:
-    """`progress` is set while a poll runs. `ended` counts the polls, good or bad, and `new_posts` what they brought."""
+    """Runs polls. `progress` is set during one. `ended` counts them, good or bad, and `new_posts` their yield."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

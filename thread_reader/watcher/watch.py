@@ -28,6 +28,7 @@ class _StoppedError(Exception):
 
 
 def explain(error: Exception) -> str:
+    """Returns what the GM is told of any error."""
     own = f"Thread Reader hit a fault of its own, and will try again: {error!r}"
     return error.message if isinstance(error, UserError) else own
 

@@ -28,7 +28,7 @@ class Spot(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """`shapes[y, x]` is 1 in the first region of a view, 2 in the second, and 0 where the `backdrop` shows.
+    """Where to draw. `shapes[y, x]` is 1 in a view's first region, 2 in its second, and 0 where the `backdrop` shows.
 
     `blue` are the numbers of the regions that the GM's picture paints as water.
     """
