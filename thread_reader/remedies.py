@@ -93,7 +93,7 @@ IMPORT_WHOLE = Remedy("import them with --whole", "choose “The whole table”"
 
 # The map.
 BRING_MAP_IN = Remedy("bring one in with `thread-reader map import`", "drop its picture under “Set up the map”")
-ADD_POINT = Remedy("add a row to the file of points", "click it, and give its region under “Add a point”")
+ADD_POINT = Remedy("add a row to the file of points", "click its green + on the picture, and use “Add a point”")
 
 # Messages to players.
 UNDER_MESSAGES = Remedy("under [messages]", "under “Addresses”")

@@ -1,5 +1,6 @@
 """The organizations that the GM plays, with their requests and benefits."""
 
+from functools import partial
 from typing import get_args
 
 from flask import Blueprint, render_template
@@ -30,6 +31,8 @@ def request(number: int) -> Response:
 
 @pages.post("/round/<int:number>/organization")
 def specialties(number: int) -> Response:
-    """Sets an organization's specialties, and adds the organization if it is new."""
-    name, actions = text("organization"), text("specialties") or "none"
-    return ruled(ruling_maker(number).ledger(ORGANIZATIONS, [name], "specialties", actions, new=True))
+    """Sets an organization's specialties and any headquarters, and adds the organization if it is new."""
+    set_cell = partial(ruling_maker(number).ledger, ORGANIZATIONS, [text("organization")], new=True)
+    with about("headquarters"):
+        placed = [set_cell("headquarters", text("headquarters"))] if text("headquarters") else []
+    return ruled(*placed, set_cell("specialties", text("specialties") or "none"))

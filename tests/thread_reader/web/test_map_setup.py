@@ -83,6 +83,7 @@ def test_a_gm_drops_a_picture_clicks_its_regions_names_its_colours_and_joins_an_
         press("Find the borders")
         tab.get_by_label("#1040e0").fill("river")
         press("Save the colours")
+        expect(tab.locator(".pin.unmarked")).to_have_count(1)
         click(*ISLAND)
         tab.locator(".pin.region", has_text="7").click()
         press("Add the point")

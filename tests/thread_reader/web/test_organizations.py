@@ -76,3 +76,10 @@ def test_an_organization_is_ruled_on_like_a_realm_but_is_no_player(table, tab):
     maker(table).reading("Salt Guild", "region 4", "[Industry] Buyout TP 2 in region 4 - 9")
     verdicts = {each["player"]: [a["verdict"] for a in each["actions"]] for each in table.summary()["turns"]}
     assert verdicts == {"Ann": ["success"], "Salt Guild": ["failure"]}
+
+
+def test_an_organization_is_added_with_its_headquarters_or_not_at_all(table, tab):
+    tab.press("Add the organization", organization="Tin League", specialties="Raid", headquarters="4, 5")
+    assert "one region's number" in tab.text(".said.failed") and not table.folder.snapshot().game.setup.rulings
+    tab.press("Add the organization", organization="Tin League", specialties="Raid", headquarters="5")
+    assert "headquarters in region 5" in tab.text() and "at 9 for Raid" in tab.text()

@@ -95,7 +95,7 @@ function mark(list) {
   draw();
 }
 
-function review(marks, borders) {
+function review(marks, borders, unmarked) {
   const [border, point] = [".border-form", ".point-form"].map((form) => document.querySelector(form));
   const points = new Map(marks.toReversed());
   const lines = board.querySelector("svg");
@@ -114,6 +114,7 @@ function review(marks, borders) {
     choose(regions);
     border.scrollIntoView({ block: "nearest" });
   }
+  for (const at of unmarked) addPin("unmarked", "+", at);
   const place = addPin("place", "", [0, 0]);
   place.hidden = true;
   function pick(region) {
@@ -158,5 +159,5 @@ function review(marks, borders) {
   document.getElementById("show-found").addEventListener("change", ({ target }) => board.classList.toggle("bare", !target.checked));
 }
 
-if (board?.dataset.borders) review(JSON.parse(board.dataset.marks), JSON.parse(board.dataset.borders));
+if (board?.dataset.borders) review(...["marks", "borders", "unmarked"].map((name) => JSON.parse(board.dataset[name])));
 else if (board) mark(document.querySelector("textarea[name=points]"));
