@@ -1,5 +1,8 @@
 """Errors whose message is meant for the user: the cause, and the remedy."""
 
+from collections.abc import Mapping
+from difflib import get_close_matches
+
 from engine.remedies import GmMessage, Remedy
 from thread_reader import remedies
 
@@ -58,3 +61,9 @@ class CutShortError(UserError):
 
 class NotAThreadError(UserError):
     """A page that holds no posts that we can find."""
+
+
+def did_you_mean(typed: str, names: Mapping[str, str], otherwise: str) -> str:
+    """Returns a hint at the nearest name. `names` leads from each spelling, in lower case, to the name to offer."""
+    near = get_close_matches(typed.casefold(), names, 1)
+    return f"did you mean {names[near[0]]}?" if near else otherwise

@@ -1,21 +1,19 @@
-"""Writes and changes config.toml, and suggests a new game's players."""
+"""Writes a new game's config.toml, and suggests its time zone and players."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import TOMLKitError
 from tzlocal import get_localzone_name
 
 from engine.game import Game
-from thread_reader.config.schema import PASTED, ConfigFile, zone_name
-from thread_reader.config.settings import Config, config_data, validated
-from thread_reader.files import decode, read_bytes, write_bytes
-
-_HEADING = "# Thread Reader's settings for one game. docs/config.md explains every key.\n\n"
+from thread_reader.config.schema import PASTED, zone_name
+from thread_reader.config.settings import Config, validated
+from thread_reader.config.writing import HEADING
+from thread_reader.files import write_bytes
 
 
 @dataclass
@@ -51,29 +49,8 @@ def local_zone() -> str:
 
 def write_config(path: Path, game: NewGame) -> Config:
     config = validated(path, game.data)
-    write_bytes(path, (_HEADING + tomlkit.dumps(game.data)).encode())
+    write_bytes(path, (HEADING + tomlkit.dumps(game.data)).encode())
     return config
-
-
-def change_config(path: Path, change: Callable[[Any], None], check: Callable[[ConfigFile], None] | None = None) -> None:
-    """Applies `change` to the config file. The GM's comments stay, unless only our lenient reading accepts it.
-
-    `check` is shown the new settings before they are written, and may refuse them.
-    """
-    try:
-        document = tomlkit.parse(decode(read_bytes(path)))
-        is_strict_toml = all(key == key.casefold() for key in (*document, *document.get("game", ())))
-    except TOMLKitError:
-        is_strict_toml = False
-    if not is_strict_toml:
-        data = {name.casefold(): table for name, table in config_data(path).items()}
-        data["game"] = {key.casefold(): value for key, value in data.get("game", {}).items()}
-        document = tomlkit.parse(_HEADING + tomlkit.dumps(data))
-    change(document)
-    changed = validated(path, document.unwrap())
-    if check:
-        check(changed.settings)
-    write_bytes(path, tomlkit.dumps(document).encode())
 
 
 def recent_players(game: Game, first_round: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 from engine.gm_requests import short_code
 from engine.setup import RoundTimes, Setup
-from reports.closer.draft import CloserPart
+from reports.closer.parts import CloserPart
 from reports.sentences import Piece, ResultLine
 
 CALENDAR = "calendar"

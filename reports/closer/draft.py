@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import chain
 
 from engine.checks.growth import describe_increases
@@ -16,10 +16,11 @@ from engine.verdicts.results import News
 from grammar.inflection import listed
 from grammar.lexer.vocabulary import OTHER
 from reports.closer.action_sentences import fields_for, pattern_for, why_all_void, with_defender, with_greatness
-from reports.closer.changed_tables import ChangedTable, changed_tables
+from reports.closer.changed_tables import changed_tables
 from reports.closer.gathering import gathered
 from reports.closer.names import Names, new_names
 from reports.closer.news_sentences import entry_for, worded
+from reports.closer.parts import ADDED, AS_IT_WAS, INSTEAD, Closer, CloserPart, Increase
 from reports.context import Context
 from reports.public import PublicAction, PublicTurn, PublicView
 from reports.sentences import Piece, ResultLine, Sentence, fill_pattern, in_sentence, realm_order
@@ -37,68 +38,6 @@ _PEACE = re.compile(r"(?i)^(?:we )?(?:offer|accept|make|propose|sue for|agree to
 # From this many results of one routine kind, one sentence sums them up.
 _MANY = 8
 _FIRST_STAGE, _GUARDS_STAGE, _MARGINS_TRIED = -10, -8, 12
-
-
-@dataclass(frozen=True)
-class Passage:
-    """Some of a section's lines. One that `is_front` is told as a story. `routine` lines and `sums` are folded away."""
-
-    title: str
-    is_front: bool
-    lines: list[ResultLine]
-    routine: list[ResultLine]
-    sums: list[tuple[str, ...]]
-
-
-@dataclass(frozen=True)
-class CloserPart:
-    """A section or block.
-
-    `before` and `after` are for the GM's words; `sentences` and `passages` hold the finished `lines` again.
-    """
-
-    id: str
-    title: str
-    lines: list[ResultLine]
-    before: Sentence = ()
-    after: Sentence = ()
-    sentences: list[Sentence] = field(default_factory=list)
-    passages: list[Passage] = field(default_factory=list)
-
-    @property
-    def code(self) -> str:
-        return self.id.upper()
-
-
-@dataclass(frozen=True)
-class Increase:
-    realm: str
-    growth: dict[str, int] | None
-    new_ruler: bool
-
-
-@dataclass(frozen=True)
-class Closer:
-    """A round's closer. `sections` hold the results, and `blocks` what stands around them.
-
-    A finalized round's draft is stored in this shape, so a field that is added, at any depth, needs a default.
-    """
-
-    game: str
-    round: int
-    closed: bool
-    sections: list[CloserPart]
-    increases: list[Increase]
-    silent: list[str]
-    blocks: dict[str, CloserPart]
-    tables: list[ChangedTable]
-    attribute_names: dict[str, str] = field(default_factory=dict)
-    round_word: str = "Round"
-
-    @property
-    def parts(self) -> list[CloserPart]:
-        opening, *others = self.blocks.values()
-        return [opening, *self.sections, *others]
 
 
 def _codes_of(line: ResultLine) -> set[str]:
@@ -387,7 +326,8 @@ class _Draft:
 
 def draft_closer(view: PublicView, context: Context) -> Closer:
     """Returns the bare draft: one line a result, and a part for every section. `narration.narrated` finishes it."""
-    written = {code.rstrip("+!") for code in context.narrated.get(view.round.number, ()) if code[-1] != "="}
+    stored = context.narrated.get(view.round.number, ())
+    written = {code.rstrip(ADDED + INSTEAD) for code in stored if not code.endswith(AS_IT_WAS)}
     closer = _drafted(view, context, written, ())
     lost = written.difference(*({part.code}.union(*map(_codes_of, part.lines)) for part in closer.parts))
     return _drafted(view, context, written, lost) if lost else closer

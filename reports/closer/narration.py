@@ -1,4 +1,4 @@
-"""Works the GM's own text into a draft. The text is kept by code; after a code, ADDED means "and then this"."""
+"""Works the GM's own text into a draft. The text is kept by the code of its place."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,15 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
-from reports.closer.draft import Closer, CloserPart, Passage
 from reports.closer.gathering import gathered
+from reports.closer.parts import ADDED, AS_IT_WAS, INSTEAD, Closer, CloserPart, Passage
 from reports.sentences import Piece, ResultLine, Sentence, plain_text, polished
 
-ADDED = "+"
-# After a code, this marks the sentence as it stood when the GM wrote for it.
-AS_IT_WAS = "="
-# After a section's code, this marks what stands in place of its results.
-INSTEAD = "!"
 LEFT_OUT = "-"
 Texts = Mapping[str, str]
 

@@ -1,7 +1,7 @@
 """Turns a report's data into one of the five formats. One template serves every format but JSON."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import asdict, is_dataclass
 from datetime import datetime
@@ -62,10 +62,6 @@ def fragments(
     return [(name, text) for name, text in named if text.strip()]
 
 
-def join_fragments(pieces: Sequence[tuple[str, str]]) -> str:
-    return "".join(text for _, text in pieces).strip() + "\n"
-
-
 def render(
     name: str,
     data: object,
@@ -78,5 +74,5 @@ def render(
     """Returns a report in one piece. Unless it is wanted `as_page`, HTML has no page around it."""
     if form == "json":
         return as_json(data)
-    text = join_fragments(fragments(name, data, form, when, own, stored))
+    text = "".join(piece for _, piece in fragments(name, data, form, when, own, stored)).strip() + "\n"
     return STYLES[form].page.format(text, name.title()) if as_page else text

@@ -9,7 +9,7 @@ from engine.checks.growth import describe_increases
 from engine.evidence.copies import PASTED_PREFIX
 from engine.ledger.ledger import Ledger
 from engine.rulings import UNPLACED, line_key
-from reports.closer.draft import Closer
+from reports.closer.parts import Closer
 from reports.sentences import plain_text
 
 Data = Mapping[str, Any]

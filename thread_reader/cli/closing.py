@@ -95,7 +95,8 @@ def narrate(
     config: ConfigOption = None,
 ) -> None:
     """Put your own text in the closer. It survives every redraft."""
-    from reports.closer.narration import INSTEAD, LEFT_OUT
+    from reports.closer.narration import LEFT_OUT
+    from reports.closer.parts import INSTEAD
     from reports.formats.render import render
     from thread_reader.closing import closers, narrating
 

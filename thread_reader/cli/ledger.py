@@ -75,17 +75,16 @@ def import_(
     config: ConfigOption = None,
 ) -> None:
     """Store tables as they stand when a round opens."""
-    from thread_reader.spreadsheets.grids import MAX_SHEET
+    from thread_reader.spreadsheets.grids import MAX_SHEET, PASTED_CELLS
     from thread_reader.spreadsheets.importing import plan_import, store_plan
-    from thread_reader.spreadsheets.recognising import PASTE, SheetInput
+    from thread_reader.spreadsheets.recognising import SheetInput
 
     folder, matches, pasted = open_game(config), _column_matches(column or ()), str(sheet) == "-"
     if pasted and sys.stdin.isatty():
         inform("Paste the cells, then on a new line press Ctrl+D (on Windows, Ctrl+Z and Enter).")
     data = read_text("-") if pasted else read_bytes(sheet, MAX_SHEET)
-    offer = SheetInput(
-        data, PASTE if pasted else sheet.name, table, matches, None if whole is None else "whole" if whole else "part"
-    )
+    name = PASTED_CELLS if pasted else sheet.name
+    offer = SheetInput(data, name, table, matches, None if whole is None else "whole" if whole else "part")
     plan = plan_import(folder, offer, round_)
     for note in plan.notes:
         inform(note)

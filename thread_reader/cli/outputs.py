@@ -30,7 +30,7 @@ def notices(form: PlainFormatOption = "text", config: ConfigOption = None) -> No
     from dataclasses import asdict
 
     from reports.formats.render import as_json
-    from thread_reader.stored_pages.notices import listed_notices, round_to_rule_in
+    from thread_reader.closing.notices import listed_notices, round_to_rule_in
 
     snapshot = open_game(config).snapshot()
     found, when = listed_notices(snapshot), snapshot.game.setup.when

@@ -87,10 +87,10 @@ def confirm_time(
     """Stand by a time that is in doubt, for every copy that has it."""
     from engine.gm_requests import YES
     from thread_reader.cli.rulings import report_ruling
+    from thread_reader.closing.notices import round_to_rule_in
     from thread_reader.rulings import RulingMaker
     from thread_reader.store.copies import load_copies
     from thread_reader.stored_pages.changing import CopySelection
-    from thread_reader.stored_pages.notices import round_to_rule_in
 
     folder = open_game(config)
     snapshot = folder.snapshot()

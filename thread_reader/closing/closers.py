@@ -14,16 +14,10 @@ from grammar.markup.html import body_from_html
 from grammar.markup.own_reports import CONTINUED, REPORT_END
 from grammar.notices.reader import read_notices
 from reports.closer.calendar import CALENDAR, calendar_block
-from reports.closer.draft import Closer, draft_closer
-from reports.closer.narration import (
-    Slot,
-    Texts,
-    narrated,
-    slots,
-    unplaced,
-    with_other_figures,
-)
+from reports.closer.draft import draft_closer
+from reports.closer.narration import Slot, Texts, narrated, slots, unplaced, with_other_figures
 from reports.closer.news_sentences import unset_timers
+from reports.closer.parts import Closer
 from reports.formats.bbcode import UncuttableError, posted_length, split_into_posts
 from reports.formats.render import fragments, render
 from reports.public import public_view

@@ -2,7 +2,8 @@
 
 import re
 
-from reports.closer.narration import ADDED, AS_IT_WAS, INSTEAD, LEFT_OUT
+from reports.closer.narration import LEFT_OUT
+from reports.closer.parts import ADDED, AS_IT_WAS, INSTEAD
 from thread_reader import remedies
 from thread_reader.closing.closers import Narration, narration
 from thread_reader.errors import UsageError, UserError

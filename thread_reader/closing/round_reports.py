@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from engine.verdicts.results import JudgedRound
 from reports.closer.draft import draft_closer
 from reports.context import Context
-from reports.formats.render import as_json, fragments, join_fragments, render
+from reports.formats.render import as_json, render
 from reports.gm.corrections import Correction, result_corrections, table_corrections, turn_corrections
 from reports.gm.edits import earlier_edits, edit_report
 from reports.gm.summary import summary_report
@@ -57,19 +58,11 @@ def report_data(snapshot: Snapshot, name: str, number: int | None) -> Any:
     }
 
 
-def round_report(snapshot: Snapshot, name: str, number: int | None, form: str) -> str:
+def round_report(snapshot: Snapshot, name: str, number: int | None, form: str, as_page: bool = True) -> str:
+    """Renders one of the four reports. Of those that are not the closer, only the notes use the GM's templates."""
     if name == "closer":
-        return closer_report(snapshot, number, form)
+        return closer_report(snapshot, number, form, as_page=as_page)
     number = snapshot.round(number).number
-    data, when, stored = report_data(snapshot, name, number), snapshot.game.setup.when, number in snapshot.finals
-    if name != "notes":
-        return render(name, data, form, when, stored=stored)
-    with own_templates(snapshot.config) as own:
-        return render(name, data, form, when, own, stored)
-
-
-def notes_post(snapshot: Snapshot, number: int, form: str) -> str:
-    """Renders the notes with no page around them."""
-    data, stored = report_data(snapshot, "notes", number), number in snapshot.finals
-    with own_templates(snapshot.config) as own:
-        return join_fragments(fragments("notes", data, form, snapshot.game.setup.when, own, stored))
+    data, stored = report_data(snapshot, name, number), number in snapshot.finals
+    with own_templates(snapshot.config) if name == "notes" else nullcontext() as own:
+        return render(name, data, form, snapshot.game.setup.when, own, stored, as_page)

@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from engine.packs import DEFAULT_PACK
 from thread_reader import remedies
 from thread_reader.config.rules_loading import shipped_name
+from thread_reader.errors import did_you_mean
 from thread_reader.forums.addresses import address, thread_number
 from thread_reader.forums.page import DateOrder
 from thread_reader.times import in_zone, zone_names
@@ -120,11 +121,9 @@ class _Table(BaseModel):
             return data
         data = {key.casefold(): value for key, value in data.items()}
         for key in data.keys() - cls.model_fields.keys():
-            near = get_close_matches(key, cls.model_fields, 1)
-            raise ValueError(
-                f"`{key}` is no setting; "
-                + (f"did you mean `{near[0]}`?" if near else "remove it, or move it under its own heading")
-            )
+            names = {name: f"`{name}`" for name in cls.model_fields}
+            advice = did_you_mean(key, names, "remove it, or move it under its own heading")
+            raise ValueError(f"`{key}` is no setting; {advice}")
         return data
 
 

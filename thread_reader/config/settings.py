@@ -5,7 +5,6 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
-from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from thread_reader.config.lenient_toml import TomlError, load_toml
 from thread_reader.config.rules_file import problem_in
 from thread_reader.config.rules_loading import load_rules, rules_path, shipped_name
 from thread_reader.config.schema import ConfigFile
-from thread_reader.errors import UsageError, UserError
+from thread_reader.errors import UsageError, UserError, did_you_mean
 from thread_reader.files import read_plain_text
 from thread_reader.forums.addresses import is_rewritten, plain_template
 from thread_reader.forums.described import Selectors
@@ -42,8 +41,8 @@ _PROBLEMS = {
 def _check_choices(path: Path, chosen: Mapping[str, object], pack: Pack) -> None:
     for name, value in chosen.items():
         if name not in pack.choices:
-            near = get_close_matches(name, pack.choices, 1)
-            advice = f"did you mean `{near[0]}`?" if near else "`thread-reader rules show` lists those that it has."
+            names = {each: f"`{each}`" for each in pack.choices}
+            advice = did_you_mean(name, names, "`thread-reader rules show` lists those that it has.")
             raise UsageError(problem_in(str(path), f"{pack.name} has no setting `{name}` for [rules]; {advice}"))
         if not (choice := pack.choices[name]).accepts(value):
             allowed = f"one of: {', '.join(choice.options)}" if choice.options else "a whole number"

@@ -14,9 +14,9 @@ from engine.rules.pack import Pack
 from thread_reader.config.rules_file import RulesError, parse_rules_file, read_text
 from thread_reader.config.rules_loading import Rules, rules_from
 from thread_reader.config.settings import Config
+from thread_reader.config.writing import change_config
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import write_bytes
-from thread_reader.new_game import change_config
 
 USUAL_NAME = "house-rules.toml"
 _HEADING = "# This game's house rules. docs/rules-file.md explains every key.\n\n"

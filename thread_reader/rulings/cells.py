@@ -20,9 +20,9 @@ from engine.rules.table_schema import (
 )
 from engine.rulings import Ruling
 from thread_reader import remedies
-from thread_reader.errors import UsageError, UserError
+from thread_reader.errors import UsageError, UserError, did_you_mean
 from thread_reader.rulings.base import RulingBase, one_line
-from thread_reader.rulings.lookup import RoundLookup, did_you_mean
+from thread_reader.rulings.lookup import RoundLookup
 from thread_reader.spreadsheets.cells import check_regions
 
 

@@ -1,7 +1,6 @@
 """Finds what a GM points at in one round: a player, an action, a line, a finding, a roll or a question."""
 
-from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Sequence
 from functools import cached_property
 
 from engine.evidence.readings import reading_of
@@ -19,19 +18,13 @@ from engine.turns.apply_rulings import action_key, finding_anchor, finding_key, 
 from engine.verdicts.results import JudgedAction, JudgedRound, JudgedTurn
 from reports.gm.rolls import rolls_ahead, rolls_to_make
 from thread_reader import remedies
-from thread_reader.errors import UsageError, UserError
+from thread_reader.errors import UsageError, UserError, did_you_mean
 from thread_reader.game_folder import Snapshot
 from thread_reader.rulings.record import OvertakenError
 from thread_reader.spreadsheets.views import shown_round
 
 MAX_ROUND = 9999
 _CHANGED = GmMessage("has changed or gone since it was shown, so nothing was ruled; ", remedies.LOOK_AGAIN, ".")
-
-
-def did_you_mean(typed: str, names: Mapping[str, str], otherwise: str) -> str:
-    """Returns a hint at the nearest name. `names` leads from each spelling, in lower case, to the name to offer."""
-    near = get_close_matches(typed.casefold(), names, 1)
-    return f"did you mean {names[near[0]]}?" if near else otherwise
 
 
 def option_meant(typed: str, options: Sequence[str], ask: str) -> str:

@@ -23,8 +23,6 @@ from thread_reader.spreadsheets.layouts import Matches, TableFinder, TableLayout
 from thread_reader.spreadsheets.reading import NO_PLAYER
 from thread_reader.store.sheets import StoredSheet
 
-PASTE = PASTED_CELLS
-
 
 @dataclass(frozen=True)
 class SheetInput:
@@ -36,7 +34,7 @@ class SheetInput:
     """
 
     data: bytes | str
-    name: str = PASTE
+    name: str = PASTED_CELLS
     table: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     extent: Literal["whole", "part"] | None = None

@@ -189,7 +189,7 @@ def _header_data() -> dict[str, Any] | None:
         "game": snapshot.config.game.name,
         "gms": snapshot.config.game.gms,
         "gm": forms.gm(),
-        "rounds": [round_.number for round_ in snapshot.game.judged_rounds] if snapshot.game.histories else [],
+        "rounds": snapshot.judged_numbers,
         "coming": snapshot.coming_rounds,
         "finalized": snapshot.finals.keys(),
         "number": number,

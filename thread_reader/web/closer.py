@@ -1,13 +1,14 @@
 """The closer: its preview, the GM's own text, copying it out, and finalizing the round."""
 
 import re
-from hashlib import sha256
 
 from flask import Blueprint, render_template, request
 from werkzeug import Response
 
+from engine.memo import digest
 from grammar.inflection import counted
-from reports.closer.narration import ADDED, INSTEAD, LEFT_OUT
+from reports.closer.narration import LEFT_OUT
+from reports.closer.parts import ADDED, INSTEAD
 from reports.formats.render import as_json
 from reports.wording import clipped
 from thread_reader.closing import closers, finalizing, narrating
@@ -24,7 +25,7 @@ _FRAMES: dict[str, closers.Frame] = {"closer": "closer", "opener": "opener", "no
 
 
 def _results_digest(snapshot: Snapshot, number: int) -> str:
-    return sha256(as_json(closers.bare_closer(snapshot, number)).encode()).hexdigest()[:16]
+    return digest(as_json(closers.bare_closer(snapshot, number)))
 
 
 def _undecided(snapshot: Snapshot, number: int) -> list[finalizing.Undecided]:

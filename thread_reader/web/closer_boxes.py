@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from reports.closer.narration import ADDED, INSTEAD, LEFT_OUT, Slot
+from reports.closer.narration import LEFT_OUT, Slot
+from reports.closer.parts import ADDED, INSTEAD
 from thread_reader.closing import closers
 from thread_reader.game_folder import Snapshot
 

@@ -6,8 +6,7 @@ from werkzeug import Response
 from engine.ledger.ledger import bare_name
 from engine.rules.table_schema import REALMS
 from reports.gm.rulings import rulings_of
-from thread_reader.errors import UserError
-from thread_reader.rulings.lookup import did_you_mean
+from thread_reader.errors import UserError, did_you_mean
 from thread_reader.spreadsheets.importing import stored_sheets
 from thread_reader.watcher.schedule import round_closes
 from thread_reader.web.desk import desk

@@ -1,6 +1,5 @@
 """What the desk keeps between requests: the game as last judged, and what it has yet to tell the GM."""
 
-import hashlib
 import secrets
 import threading
 from collections import OrderedDict
@@ -13,11 +12,12 @@ from typing import Any, Generic, TypeVar
 
 from flask import current_app, g, request
 
+from engine.memo import digest
+from thread_reader.config.writing import change_config
 from thread_reader.errors import UserError
 from thread_reader.files import write_bytes
 from thread_reader.game_folder import GameFolder, Snapshot
 from thread_reader.importing.saved import SavedPage
-from thread_reader.new_game import change_config
 from thread_reader.sharing.remote_changes import check_remote_change
 from thread_reader.sharing.team import Team
 from thread_reader.store.state import fingerprint
@@ -124,7 +124,7 @@ class Desk:
 
     @property
     def config_digest(self) -> str:
-        return hashlib.sha256(self.config_path.read_bytes()).hexdigest()[:16] if self.is_set_up else ""
+        return digest(self.config_path.read_bytes()) if self.is_set_up else ""
 
     def change_config(self, change: Callable[[Any], None]) -> None:
         """Changes the config, unless it has changed since the form was shown. `forms.done` offers to undo."""

@@ -45,6 +45,12 @@ def prefixed(prefix: str) -> dict[str, str]:
     return {name.removeprefix(prefix): text(name) for name in request.form if name.startswith(prefix)}
 
 
+def changed_fields(prefix: str) -> dict[str, str]:
+    """Like `prefixed`, for the fields that differ from their hidden `was:` field."""
+    was = prefixed("was:")
+    return {name: value for name, value in prefixed(prefix).items() if value != was.get(name)}
+
+
 def ticked(name: str) -> bool:
     return name in request.form
 

@@ -16,7 +16,7 @@ from engine.rules.house_rules.settings import settings_of
 from engine.rules.pack import Pack
 from engine.rules.table_schema import REALMS, in_use
 from grammar.lexer.vocabulary import OTHER
-from reports.formats.render import fragments, join_fragments
+from reports.formats.render import render
 from reports.gm.rules import change_data, rules_report
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UsageError, UserError
@@ -69,7 +69,7 @@ def house_rules() -> str:
         settings=list(settings_of(config.pack.in_round(number)).values()),
         keys=KEYS,
         given=request.args,
-        in_effect=Markup(join_fragments(fragments("rules", report, "html")).partition("</p>")[2]),
+        in_effect=Markup(render("rules", report, "html", as_page=False).partition("</p>")[2]),
     )
 
 

@@ -18,6 +18,7 @@ from reports.gm.ledger import LedgerRow
 from thread_reader.closing.stages import Stage, round_progress
 from thread_reader.errors import UsageError, UserError
 from thread_reader.spreadsheets.exporting import export_tables, formula_warnings, note_export
+from thread_reader.spreadsheets.grids import PASTED_CELLS
 from thread_reader.spreadsheets.importing import (
     Plan,
     plan_import,
@@ -27,7 +28,7 @@ from thread_reader.spreadsheets.importing import (
     stored_sheets,
 )
 from thread_reader.spreadsheets.planning import Side
-from thread_reader.spreadsheets.recognising import PASTE, SheetInput, own_sheet
+from thread_reader.spreadsheets.recognising import SheetInput, own_sheet
 from thread_reader.spreadsheets.views import show_history, show_tables, shown_round
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import about, done, failed, prefixed, ruled, ruling_maker, text, ticked, whole_number
@@ -171,7 +172,7 @@ def offer() -> Response:
         return done(to=offer_sheet(file.read(), file.filename, number, text("table")))
     if not text("cells"):
         raise UsageError("Paste the cells with their headings, or choose a CSV or XLSX file.")
-    return done(to=offer_sheet(request.form["cells"].replace("\r\n", "\n"), PASTE, number, text("table")))
+    return done(to=offer_sheet(request.form["cells"].replace("\r\n", "\n"), PASTED_CELLS, number, text("table")))
 
 
 def _offered() -> tuple[SheetInput, int]:

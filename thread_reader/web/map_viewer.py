@@ -11,7 +11,7 @@ from thread_reader.maps.fog import mark_explored, round_to_change, show_unlisted
 from thread_reader.maps.region_details import region_details
 from thread_reader.maps.views import RoundMap, map_round, map_themes, round_map
 from thread_reader.web.desk import desk
-from thread_reader.web.forms import done, prefixed, ruled, ruling_maker, text
+from thread_reader.web.forms import changed_fields, done, prefixed, ruled, ruling_maker, text
 
 pages = Blueprint("map_viewer", __name__)
 
@@ -29,7 +29,7 @@ def viewer(number: int | None = None) -> str:
 
     snapshot, drawn = desk().snapshot, _asked_for(number)
     region, game = request.args.get("region", ""), snapshot.game
-    rounds = sorted({drawn.round, *(round_.number for round_ in game.judged_rounds if game.histories)})
+    rounds = sorted({drawn.round, *snapshot.judged_numbers})
     kept = {name: value for name, value in request.args.items() if name in ("by", "private", "region")}
 
     def link(endpoint: str = "viewer", **changes: Any) -> str:
@@ -67,9 +67,8 @@ def numbers(number: int) -> Response:
 def colours(number: int) -> Response:
     from thread_reader.maps.colours import choose_colour
 
-    view, was = _asked_for(number).view, prefixed("was:")
-    changed = {name: colour for name, colour in prefixed("colour:").items() if colour != was.get(name)}
-    choices = dict.fromkeys(was) if text("how") == "usual" else changed
+    view = _asked_for(number).view
+    choices = dict.fromkeys(prefixed("was:")) if text("how") == "usual" else changed_fields("colour:")
     for name, colour in choices.items():
         choose_colour(desk().folder, view, name, colour)
     return done("The colours are saved, for every round." if choices else "Nothing had changed.")

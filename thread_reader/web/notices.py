@@ -2,7 +2,7 @@
 
 from flask import Blueprint, render_template
 
-from thread_reader.stored_pages.notices import listed_notices, round_to_rule_in
+from thread_reader.closing.notices import listed_notices, round_to_rule_in
 from thread_reader.web.desk import desk
 
 pages = Blueprint("notices", __name__)

@@ -13,7 +13,7 @@ from thread_reader.web.desk import Desk
 
 
 class PublicGame:
-    """Call `refresh` first. It may take long, so it is kept apart from the check, which has a time limit."""
+    """A worker's site and checker. Call `refresh` first: it may take long, and a check has a time limit."""
 
     _site: Site
     _checker: DraftChecker

@@ -33,7 +33,7 @@ _RETRY = {"Retry-After": "60"}
 
 
 class PublicWork:
-    """Pages and drafts have a worker each, so that a flood of drafts leaves the pages free too."""
+    """The site's workers and limits. Pages and drafts have a worker each, so a flood of drafts leaves pages free."""
 
     def __init__(self, config_path: Path) -> None:
         from limits import RateLimitItemPerMinute, storage, strategies

@@ -12,7 +12,19 @@ from thread_reader.rulings import ROLLED, TYPED, RulingMaker, undo
 from thread_reader.rulings.dice import typed_roll
 from thread_reader.rulings.effects import changed_results
 from thread_reader.web.desk import desk
-from thread_reader.web.forms import about, done, gm, moment, prefixed, ruled, ruling_maker, text, ticked, whole_number
+from thread_reader.web.forms import (
+    about,
+    changed_fields,
+    done,
+    gm,
+    moment,
+    prefixed,
+    ruled,
+    ruling_maker,
+    text,
+    ticked,
+    whole_number,
+)
 
 pages = Blueprint("rulings", __name__)
 
@@ -109,9 +121,7 @@ def found(number: int) -> Response:
 
 @pages.post("/round/<int:number>/army")
 def army(number: int) -> Response:
-    was = prefixed("was:")
-    changed = {name: value for name, value in prefixed("set:").items() if value != was.get(name)}
-    return ruled(ruling_maker(number).army(text("player"), text("region"), changed, text("key")))
+    return ruled(ruling_maker(number).army(text("player"), text("region"), changed_fields("set:"), text("key")))
 
 
 @pages.post("/round/<int:number>/answer")

@@ -136,7 +136,7 @@ def _typed_threads() -> list[ThreadTable]:
     threads = []
     for role, is_needed in (("actions", True), ("dice", ticked("pasted_dice"))):
         with about(role):
-            threads += [thread_at(url, role) for url in text(role).split() or [PASTED] * is_needed]
+            threads += [thread_at(url, role) for url in text(role).split() or ([PASTED] if is_needed else [])]
     return threads
 
 
@@ -155,7 +155,7 @@ def change_game() -> Response:
     change_threads(_typed_threads(), _change_game)
     lost = len(before.game.posts.keys() - desk().snapshot.game.posts.keys())
     warning = f"A thread is not listed now, so the game leaves out {counted(lost, 'stored post')}. Nothing is deleted."
-    return done("The settings are saved.", *[warning] * bool(lost))
+    return done("The settings are saved.", *([warning] if lost else []))
 
 
 @pages.post("/settings/rules")
@@ -179,8 +179,8 @@ def change_rules() -> Response:
 
     desk().change_config(change)
     lines = [f"The game now goes by {pack.title}, and its posts are read anew."]
-    lines += ["Your readings of the other rulebook are dropped."] * bool(dropped)
-    lines += ["Your house rules are kept, but not used."] * bool(config.rules.sources and name == pack.name)
+    lines += ["Your readings of the other rulebook are dropped."] if dropped else []
+    lines += ["Your house rules are kept, but not used."] if config.rules.sources and name == pack.name else []
     return done(*lines)
 
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from flask import Blueprint, render_template
 from werkzeug import Response
 
+from thread_reader.closing.notices import round_to_rule_in
 from thread_reader.errors import UsageError
 from thread_reader.store.copies import StoredCopy, load_copies
 from thread_reader.stored_pages import changing
 from thread_reader.stored_pages.listing import by_batch, listed_copies
-from thread_reader.stored_pages.notices import round_to_rule_in
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text, whole_number
 

@@ -1,11 +1,11 @@
 """Lets each form take effect once, however often the browser sends it."""
 
-import hashlib
 import secrets
 
 from flask import g, request
 from werkzeug import Response
 
+from engine.memo import digest
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import redirect_with
 
@@ -16,9 +16,9 @@ def page_state(last_ruling: int) -> dict[str, str | int]:
 
 
 def submission() -> str:
-    """Returns what is the same only for the same form, sent from the same showing of its page."""
+    """Returns a digest that is the same only for the same form, sent from the same showing of its page."""
     files = [file.filename for _, file in request.files.items(multi=True)]
-    return hashlib.sha256(ascii((request.full_path, [*request.form.lists()], files)).encode()).hexdigest()
+    return digest(request.full_path, [*request.form.lists()], files)
 
 
 def repeat_answer() -> Response | None:

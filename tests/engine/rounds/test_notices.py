@@ -9,8 +9,8 @@ from tests.support.commands import cli
 from tests.support.games import alarms, turn, verdicts
 from tests.support.paths import DATA
 from thread_reader.closing.finalizing import finalize
+from thread_reader.closing.notices import listed_notices
 from thread_reader.rulings import RulingMaker, undo
-from thread_reader.stored_pages.notices import listed_notices
 
 _, *PARTS = re.split(r"(?m)^@@ (\S+) (\S+)\n", (DATA / "side_posts.txt").read_text("utf-8"))
 CASES = list(zip(PARTS[::3], PARTS[1::3], PARTS[2::3], strict=True))
