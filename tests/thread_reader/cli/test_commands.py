@@ -65,7 +65,7 @@ def test_init_takes_a_gm_into_the_middle_of_a_game(live, forum, source):
             "init",
             given,
             cwd=home,
-            stdin="\n\nMars\nchicago\nAmerica/Chicago\n\n" + "\n" * (source == "pages") + "twelve\n\ncy\nDi\n",
+            stdin="\n\nMars\nchicago\n\n" + "\n" * (source == "pages") + "twelve\n\ncy\nDi\n",
         ).returncode
         == 0
     )
@@ -133,7 +133,7 @@ def test_a_config_as_people_save_it(tmp_path, data):
     ("old", "new", "message"),
     [
         ("timezone", "timzone", "did you mean `timezone`"),
-        ("Europe/Paris", "Paris", "like “Europe/Paris”"),
+        ("Europe/Paris", "Pariss", "like “Europe/Paris”"),
         ('gms = ["Gm"]\n', "", "game gms: it is missing"),
         ('"Zoë"', "Zoë", "line 2"),
         ("showthread.php?71", "showsinglepost.php?p=9", "a single post's"),
