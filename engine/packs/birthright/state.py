@@ -1,11 +1,14 @@
 """What Birthright's handlers share within a season."""
 
 from collections import defaultdict
+from dataclasses import replace
 from fractions import Fraction
 
 from engine.packs.birthright.lookups.domain import Domain
 from engine.resolve.inputs import RoundInputs
+from engine.resolve.names import PlayerNames
 from engine.resolve.state import RoundState
+from grammar.reading import Mention
 
 
 class State(RoundState):
@@ -26,6 +29,11 @@ class State(RoundState):
         self.slots: defaultdict[tuple[str, str], set[object]] = defaultdict(set)
         self.unlabelled: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self.unsettled: set[str] = set()
+
+    def party_in(self, player: str, mention: Mention) -> str | None:
+        """Returns the one other player whom some words name, with a capital or without. The GM is asked nothing."""
+        names = PlayerNames(self.names, None, player, "", mention.text, lambda _: None)
+        return names.player(mention) or names.player(replace(mention, is_name=True))
 
     def begin(self) -> None:
         super().begin()

@@ -89,6 +89,11 @@ class OtherAction(RolledAction):
 
     order: OtherOrder
 
+    def name_meant(self) -> str | None:
+        """Returns the realm for the closer's sentence, which is not worth a question."""
+        player = self.state.party_in(self.player, self.mention)
+        return player and self.opening.realm_name(player)
+
     def check_slot(self) -> None:
         self.is_minor = self.order.is_consent
         if not (self.order.slot is Slot.LIEUTENANT and self.order.accompanies):

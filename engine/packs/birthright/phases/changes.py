@@ -10,7 +10,6 @@ from engine.packs.birthright.ids import LEVY
 from engine.packs.birthright.lookups.domain import Domain
 from engine.packs.birthright.orders import Change, Changes, LandChange, MoneyChange, RulerChange, TroopChange
 from engine.packs.birthright.state import State
-from engine.resolve.names import PlayerNames
 from engine.resolve.priced import add_money, balance
 from engine.rules.catalogue import format_price, money
 from engine.rules.table_schema import REALMS
@@ -38,11 +37,6 @@ def _key(what: str, player: str, changes: Sequence[Change]) -> tuple[str, ...]:
     return what, player, *(line_key(change.line) for change in changes)
 
 
-def _party(state: State, player: str, change: Change) -> str | None:
-    """Returns the one other player whom a change names beyond doubt."""
-    return PlayerNames(state.names, None, player, "", change.line, lambda _: None).player(change.clause)
-
-
 @dataclass
 class _Payment:
     """A sum that one post moves. `echoes` quote the other party's word on it."""
@@ -65,7 +59,11 @@ class _Payment:
 
 def _payments(state: State) -> list[_Payment]:
     """Returns each payment once, though both parties tell of it."""
-    told = [_Payment(p, _party(state, p, c), c) for p in sorted(state.turns) for c in _changes(state, p, MoneyChange)]
+    told = [
+        _Payment(p, state.party_in(p, c.clause), c)
+        for p in sorted(state.turns)
+        for c in _changes(state, p, MoneyChange)
+    ]
     found: list[_Payment] = []
     for payment in sorted(told, key=lambda each: each.rank):
         if first := next((each for each in found if each.is_echoed_by(payment) and not each.echoes), None):
