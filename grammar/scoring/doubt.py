@@ -28,6 +28,7 @@ class Doubt(StrEnum):
     EACH_TARGET = "it was counted for each of {} targets, and a later one may be another action's"
     OTHER_TOTAL = "its total was taken to be {}, and not {}"
     HIGH_TOTAL = "its total was taken to be {}, which is more than dice give"
+    MAY_BE_NO_TOTAL = "its total was taken to be {}, which may count something else"
     OTHER_REGION = "its region was taken to be {}, and not {}"
     EARLIER_REGION = "it names no region, and {} is the last one before it"
     SPARE_NUMBER = "the number {} was taken for neither its target nor its total"

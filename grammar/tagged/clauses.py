@@ -1,13 +1,16 @@
 """Reads a line of prose clause by clause, with the reader of sentences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from grammar.lexer.words import lexicon
+from grammar.lexer.vocabulary import PROJECT
+from grammar.lexer.words import Words, lexicon
 from grammar.lines.segments import Segment
-from grammar.phrases.action_names import NameMatch, lead_index
+from grammar.phrases.action_names import NameMatch, action_names, lead_index
 from grammar.prose.choice import Choice, starts_of
 from grammar.prose.mentions import Clause, Mention, clauses_of
+from grammar.scoring.doubt import CLOSE
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.forms import tag_stands_apart
 
@@ -18,6 +21,12 @@ def _parts(line: Candidate, starts: Sequence[int]) -> list[Segment]:
     offsets = [whole.words[start].start if start > line.prefix.after_marker else 0 for start in starts]
     parts = {start: part for start, _, part in whole.line.split_at(sorted({0, *offsets}))}
     return [Segment((part := parts[at]).text.strip(" ,;"), part, cut_words(part.text), whole.place) for at in offsets]
+
+
+def tags_in(words: Words) -> list[int]:
+    """Returns the index of the attribute in each tag like "[Industry]" or "(Military 5)"."""
+    opened = (n for n in range(1, len(words) - 1) if words[n].is_a("ATTRIBUTE") and words[n - 1].is_a("OPEN"))
+    return [n for n in opened if words[n - 1].text == "[" or words[n + 1].is_a("CLOSE", "COMMA", "TIER", "SPECIAL")]
 
 
 def _is_read_whole(candidate: Candidate) -> bool:
@@ -36,6 +45,8 @@ def clauses_in(line: Candidate) -> list[Clause]:
     if line.is_blank or _is_read_whole(line):
         return []
     clauses = clauses_of(line.segment, line.vocabulary, line.prefix.after_marker)
+    if line.prefix.tag == "trailing" and len(tags_in(line.segment.words)) > 1:
+        return clauses
     named = sum(bool(clause.mentions) for clause in clauses)
     is_one = (named == 1 or len(line.segment.line.cells) > 1) and (line.is_order or line.prefix.tag == "trailing")
     return clauses if named and not is_one else []
@@ -51,6 +62,28 @@ def readings_of(line: Candidate, clauses: Sequence[Clause]) -> dict[Mention, Can
             naming = NameMatch(m.action, leads, m.sign == "named", start, end, m.is_misspelt, m.sign == "noun")
             found[m] = line.of_clause(part, naming, clause)
     return found
+
+
+def named_by_tags(
+    line: Candidate, clauses: Sequence[Clause], taken: Sequence[Choice]
+) -> Iterator[tuple[Choice, Candidate]]:
+    """Yields an order for each of several tags that has none, if the words before it would name one on their own."""
+    words = line.segment.words
+    tags = tags_in(words) if line.prefix.tag == "trailing" else []
+    for before, tag in pairwise((-1, *tags) if len(tags) > 1 else ()):
+        own = [clause for clause in clauses if before < clause.start < tag]
+        if not own or any(before < choice.mention.start < tag for choice in taken):
+            continue
+        first = next(clause for clause in own if clause.sentence_start == own[-1].sentence_start)
+        naming = action_names(line.vocabulary).name(words[first.start : tag - 1], words[tag].attribute)
+        if naming and (naming.outright or naming.action.id == PROJECT):
+            clause = replace(first, end=own[-1].end)
+            mention = Mention(
+                line.segment, naming.action, "named", first.start + naming.start, first.start + naming.end
+            )
+            reading = line.of_clause(_parts(line, [first.start])[0], naming, clause)
+            reading.score = 3 * CLOSE
+            yield Choice(mention, clause, reading.score), reading
 
 
 def as_orders(line: Candidate, taken: Sequence[Choice], readings: Mapping[Mention, Candidate]) -> list[Candidate]:

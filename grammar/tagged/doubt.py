@@ -1,7 +1,7 @@
 """Decides what to ask about in a game of tagged lines: close calls, unclear numbers and turns of odd length."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 from operator import attrgetter
 
 from grammar.lexer.vocabulary import OTHER
@@ -9,6 +9,7 @@ from grammar.lexer.words import has_kind
 from grammar.phrases.scanned_line import HIGHEST_BARE_TOTAL
 from grammar.scoring.doubt import Doubt, close_call
 from grammar.tagged.candidates import Candidate
+from grammar.tagged.clauses import tags_in
 from grammar.tagged.forms import is_firm, is_label
 
 # Where a turn has more actions than most, or fewer, a line within this much of even may be why.
@@ -66,11 +67,16 @@ def _of_fields(order: Candidate, guess: str | None) -> str | None:
 
 
 def _of_tags(taken: Sequence[Candidate]) -> Iterator[tuple[Candidate, str]]:
-    """Yields the last order of each line of sentences that has more tags than orders."""
-    for whole, group in groupby((each for each in taken if each.clause), attrgetter("whole")):
+    """Yields an order of each line that has more tags than orders: the one with the tag that is left over."""
+    for whole, group in groupby(taken, attrgetter("whole")):
         on_line = list(group)
-        if sum(a.is_a("OPEN") and b.is_a("ATTRIBUTE") for a, b in pairwise(whole.words)) > sum(map(_COUNT, on_line)):
-            yield on_line[-1], Doubt.TAG_LEFT_OVER
+        tags, words = tags_in(whole.words), whole.words
+        if whole.prefix.tag not in (None, "trailing"):
+            # After "[Military]", a "(Military 5)" gives the tier or a commander's score.
+            later = (n for n in tags if n > whole.prefix.end)
+            tags = [0, *(n for n in later if words[n].attribute != whole.prefix.attribute or words[n + 1].text == "]")]
+        if len(tags) > sum(map(_COUNT, on_line)) and not whole.line.by_gm:
+            yield max(on_line, key=lambda each: len(tags_in(each.segment.words)) - each.count), Doubt.TAG_LEFT_OVER
 
 
 def doubts_of_lines(

@@ -1,7 +1,7 @@
 """Settles the targets and claims of a post's actions, once it is known which lines and clauses are actions."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from grammar.lexer.cues import english_cues
 from grammar.lexer.words import Words, bracket_depths, letter_words, skip_kinds
@@ -82,7 +82,7 @@ def _prefer_own_clause(order: Candidate) -> Guesses:
         found.regions, found.slots = own.regions, own.slots or found.slots
 
 
-def _take_spare(order: Candidate) -> None:
+def _take_spare(order: Candidate) -> Guesses:
     found, spare = order.details, order.details.spare
     if not found.regions and spare.region and order.kind.target in ("region", "slot"):
         found.regions = [spare.region]
@@ -90,6 +90,13 @@ def _take_spare(order: Candidate) -> None:
         found.totals = [spare.total]
     if not found.results and spare.result and order.count == 1:
         found.results = [spare.result]
+    has_target = bool(found.regions) or order.kind.target not in ("region", "slot")
+    if has_target and len(spare.numbers) == 1 and not (found.has_claim or order.links or order.clause):
+        # In "stabilize 18, 8 sadface" the number has a remark after it, and nothing else can be the total.
+        set_off = (b.value for a, b in pairwise(order.words) if a.is_a("COMMA", "SEPARATOR") and b.is_a("TOTAL"))
+        if (total := spare.numbers[0]) in set_off and total > 1:
+            found.totals = [total]
+            yield order, Doubt.MAY_BE_NO_TOTAL.format(total)
 
 
 def _take_region_from_before(order: Candidate) -> Guesses:
@@ -137,7 +144,7 @@ def settle_fields(taken: Sequence[Candidate]) -> Guesses:
         if order.kind.rolled and order.count == 1 and len(found.totals) > 1 and not (order.more or found.restated):
             yield from _share_out_totals(order)
         if order.kind.rolled:
-            _take_spare(order)
+            yield from _take_spare(order)
         if order.clause and order.kind.target in ("region", "slot"):
             if not found.regions:
                 yield from _take_region_from_before(order)

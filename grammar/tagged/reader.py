@@ -18,10 +18,11 @@ from grammar.phrases.details import read_details
 from grammar.phrases.order_terms import clauses
 from grammar.prose.choice import Choice
 from grammar.reading import NonAction, Passage, Reading, Role
+from grammar.scoring.doubt import CLOSE
 from grammar.scoring.weights import Scorer, by_weights
 from grammar.tagged.candidates import Candidate
 from grammar.tagged.classify import MODEL, name_by_weights, score_clause, score_line
-from grammar.tagged.clauses import as_orders, clauses_in, readings_of
+from grammar.tagged.clauses import as_orders, clauses_in, named_by_tags, readings_of, tags_in
 from grammar.tagged.continuations import Continuations, dice_post_numbers
 from grammar.tagged.doubt import doubts_of_lines, questions
 from grammar.tagged.fields import settle_fields
@@ -155,6 +156,14 @@ class _Reader:
                 (self.taken if choice.is_taken else self.passed).append(readings[choice.mention])
             limit_actions(len(self.taken))
         del self.taken[above:]
+        for choice, reading in list(named_by_tags(candidate, clauses, taken)):
+            span = range(choice.clause.start, choice.clause.end)
+            ruled_out = [each for mention, each in readings.items() if mention.start in span]
+            self.passed = [each for each in self.passed if each not in ruled_out]
+            readings[choice.mention] = reading
+            taken = sorted((*taken, choice), key=lambda each: each.mention.start)
+        if not taken and len(tags_in(candidate.segment.words)) > 1 and self.section not in NOT_ORDERS:
+            candidate.score = CLOSE
         return as_orders(candidate, taken, readings) if taken else []
 
     def _count_several(self) -> None:
