@@ -155,7 +155,7 @@ class RoundLookup:
         who, findings = turn.player if turn else "The round", self.findings(turn)
         found = [finding for finding in findings if finding.code in codes and fits(finding)]
         found = [finding for finding in found if finding.ruling is None] or found
-        found = [finding for finding in found if turn or finding.needs_gm] or found
+        found = [finding for finding in found if finding.needs_gm] or found
         if not found:
             others = ", ".join(dict.fromkeys(finding.code for finding in findings)) or "none"
             raise UserError(f"{who} has no such finding in round {self.number}; the findings there are: {others}.")
