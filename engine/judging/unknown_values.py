@@ -26,6 +26,8 @@ def unknown_values(state: RoundState, turns: Sequence[JudgedTurn]) -> Iterator[F
         table, before, after = closing.tables[change.table], change.before, change.after
         if after.value is not None or after.source.by_gm or after.source.what == state.clearing_step:
             continue
+        if state.is_blank_by_rule(closing.row(change.table, *change.key), change.column):
+            continue
         column = table.columns[change.column]
         if before and before.value is not None and not column.internal and any(f.source.by_gm for f in before.history):
             key = ", ".join(map(closing.cell_text, change.key, table.key_columns))

@@ -61,6 +61,10 @@ class RoundState:
         """Returns the things that players may name though only a cell has them, as rows of their tables."""
         return ()
 
+    def is_blank_by_rule(self, row: Row, column: str) -> bool:
+        """Returns whether a cell is for something that does not exist, and so has no value to lose."""
+        return False
+
     def set_handlers(self, by_player: Mapping[str, Sequence[object]]) -> None:
         self._handlers = by_player
 

@@ -10,6 +10,8 @@ from reports.public import PublicView
 from reports.sentences import in_sentence
 
 _REGION = re.compile(r"\b[Rr]egion (\d+\w*)")
+# What the tables call a hero or an artifact that its post gave no name.
+_NAMELESS = re.compile(r"\b(Hero|Artifact) of [^,]+, round \d+(?: \d+)?")
 
 
 def new_names(view: PublicView) -> Iterator[tuple[str, str, str]]:
@@ -63,6 +65,7 @@ class Names:
         return f"a successor to {old}" if old else "a successor"
 
     def _person(self, text: str) -> str:
+        text = _NAMELESS.sub(lambda found: "a hero" if found[1] == "Hero" else "an artifact", text)
         rank, _, realm = text.partition(" of ")
         if rank not in ("the ruler", "a commander") or realm not in self.rulers:
             return text

@@ -152,12 +152,31 @@ class Succession:
 
 
 @dataclass(frozen=True)
+class Handover:
+    """A `sentence` that may pass `goods` between realms. Its `context` are its line and its action's.
+
+    `kinds` are "treasure", "post" and "fealty", if it has a word for them. It `has_verb` if any word in it may mean
+    that things change hands, and it `gives` if one must. It `is_order` if it stands where deals do.
+    """
+
+    sentence: Mention
+    context: tuple[Mention, ...]
+    goods: Goods
+    in_return: Goods
+    kinds: tuple[str, ...]
+    has_verb: bool
+    gives: bool
+    is_order: bool
+
+
+@dataclass(frozen=True)
 class Remarks(Order):
     """What a post says outside its orders. `stocks` are the player's own counts, each with its line."""
 
     war_hints: tuple[WarHint, ...]
     stocks: tuple[tuple[str, Amount], ...]
     succession: Succession
+    handovers: tuple[Handover, ...]
 
 
 # Actions.
@@ -181,10 +200,14 @@ class ActionOrder(Order):
 
 @dataclass(frozen=True)
 class UnlistedOrder(ActionOrder):
-    """An action that is in no list. Some, like swearing vassalage, are carried out as `side_orders`."""
+    """An action that is in no list. Some, like swearing vassalage, are carried out as `side_orders`.
+
+    It `may_attend` an event if it has a word for going or being somewhere.
+    """
 
     regains_title: bool
     side_orders: tuple[SideOrder, ...]
+    may_attend: bool
 
 
 @dataclass(frozen=True)
@@ -197,6 +220,13 @@ class WarOrder(ActionOrder):
     fronts: tuple[Front, ...]
     named_fronts: tuple[Front, ...]
     assists: bool
+
+
+@dataclass(frozen=True)
+class EventOrder(ActionOrder):
+    """`hosted` is the name of the event, if the realm is its host."""
+
+    hosted: str | None
 
 
 @dataclass(frozen=True)
@@ -432,7 +462,8 @@ class BonusClaim(SideOrder):
 class Deal(SideOrder):
     """The writer gives the `goods` to a realm, or `receives` them, for what is `in_return`. `party` may be its name.
 
-    If the `subject` is that realm, as in "Slag gives us Pottery", the goods go the other way.
+    If the `subject` is that realm, as in "Slag gives us Pottery", the goods go the other way. One that
+    `is_implied` has no verb, or stands in an event's own line, and is a deal only if it has goods and a realm.
     """
 
     party: Mention
@@ -443,6 +474,7 @@ class Deal(SideOrder):
     expects_return: bool
     is_conditional: bool
     is_for_now: bool
+    is_implied: bool = False
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ from engine.packs.mw_alpha.phases import (
     outlook,
     requests,
     succession,
+    unread_deals,
     upkeep,
     war,
 )
@@ -64,6 +65,7 @@ class Resolver(RoundResolver):
     state_type = State
     default_handler = described.DescribedAction
     handler_types: ClassVar[Mapping[str, type[ActionHandler]]] = {
+        "event": courts.Event,
         "diplomatic-mission": exploring.DiplomaticMission,
         "raise-reputation": reputation.RaiseReputation,
         "stabilize": lands.Stabilize,
@@ -163,7 +165,7 @@ class Resolver(RoundResolver):
                 handler.details.setdefault("where", handler.where)
         for hero in state.opening.where("heroes", "status", "lost"):
             state.writer("a hero's return").set(hero, "status", "free")
-        self.guard("deal", deals.Deals(state).settle)
+        self.guard("deal", self._settle_deals)
         handlers = sorted(self._without_repeats(), key=lambda handler: _STAGE.get(handler.action.id, 0))
         first = len(state.news)
         self.for_each(handlers, self.apply_result)
@@ -179,6 +181,12 @@ class Resolver(RoundResolver):
             self.guard("non-action", partial(non_actions.carry_out, state, order), order.player)
         self.guard("event", partial(event_contests.hold_contests, state))
         self.guard("request", partial(requests.settle_requests, state))
+
+    def _settle_deals(self) -> None:
+        made = deals.Deals(self.state)
+        made.settle()
+        unread_deals.ask_about_unread_deals(made)
+        made.tell()
 
     def apply_result(self, handler: ActionHandler) -> None:
         super().apply_result(handler)

@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import cached_property
 
 from engine.ledger.ledger import Fact, Row, Source
-from engine.ledger.name_lookup import RULERS, Naming
+from engine.ledger.name_lookup import RULERS, Naming, stems_of_name
 from engine.ledger.unknowns import any_of
-from engine.packs.mw_alpha.ids import ActionId
+from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.atlas import Atlas
-from engine.packs.mw_alpha.lookups.holdings import Holdings
+from engine.packs.mw_alpha.lookups.holdings import POSTS, Holdings
 from engine.packs.mw_alpha.lookups.modifiers import Modifiers, RollContext
 from engine.packs.mw_alpha.lookups.stances import best_order, row_id
 from engine.packs.mw_alpha.lookups.wording import faith_aliases, faith_finder
-from engine.packs.mw_alpha.orders import ActionOrder, Places, Position, Remarks
+from engine.packs.mw_alpha.orders import ActionOrder, EventOrder, Places, Position, Remarks, UnlistedOrder
 from engine.resolve.handler import ActionHandler
 from engine.resolve.names import PlayerNames
 from engine.resolve.spending import Spending
@@ -23,6 +23,7 @@ from engine.rules.table_schema import ORGANIZATIONS, REALMS, REGIONS
 from engine.turns.standing_orders import StandingOrder
 from engine.turns.turn import Entry
 from grammar.reading import Mention, Reading, SideOrder
+from grammar.scoring.doubt import Doubt
 
 
 def remarks_in(readings: Iterable[Reading]) -> list[Remarks]:
@@ -44,15 +45,22 @@ class State(RoundState):
     are those whose rebels an army has beaten. `lapsed_deals` has the values of the news on each, for the round's end.
     """
 
+    # The heir of a ruler who falls is rolled in the next round.
+    clearing_step = "the ruler's fall"
+
     def begin(self) -> None:
         faiths = faith_finder(self.opening)
         self.holdings = Holdings(self.opening, self.pack, faiths, self.posts.author)
         super().begin()
         self.closing_holdings = Holdings(self.closing, self.pack, faiths, self.posts.author)
         self.turns = {p: replace(turn, entries=list(map(self._aimed, turn.entries))) for p, turn in self.turns.items()}
+        entries = (entry for turn in self.turns.values() for entry in turn.entries if not entry.is_hidden)
+        hosted = (entry.action.order.hosted for entry in entries if isinstance(entry.action.order, EventOrder))
+        self._events = {name: stems_of_name(name) - {"the", "of"} for name in hosted if name}
+        self.turns = {p: replace(t, entries=list(map(self._at_event, t.entries))) for p, t in self.turns.items()}
         for player in filter(self.holdings.organization, self.turns):
             turn = self.turns[player]
-            self.turns[player] = replace(turn, entries=list(map(self._without_ranks, turn.entries)))
+            self.turns[player] = replace(turn, entries=list(map(self._of_organization, turn.entries)))
         self.atlas, self.modifiers = Atlas(self.holdings), Modifiers(self.holdings, self.rulings)
         self.spending = Spending(self.opening)
         self.fallen_rulers: set[str] = set()
@@ -64,6 +72,10 @@ class State(RoundState):
             return int(self.pack.figures["organizations"]["score"])
         return super().score(player, attribute)
 
+    def is_blank_by_rule(self, row: Row, column: str) -> bool:
+        posts = row.number("posts") if row.table == REGIONS else None
+        return posts is not None and column in POSTS[posts:]
+
     def unlisted_rows(self) -> Iterator[Row]:
         ledger = self.opening
         yield from (*self.holdings.known_technologies(), *self.holdings.organizations())
@@ -71,8 +83,28 @@ class State(RoundState):
         for faith, aliases in faith_aliases(ledger).items():
             yield Row("faiths", (faith,), {"aliases": Fact(tuple(aliases), None, Source("rules", 0))})
 
-    def _without_ranks(self, entry: Entry) -> Entry:
-        """Returns an organization's entry. It has no rank to raise, so courting somebody is an action of its own."""
+    def event_named(self, mention: Mention, in_full: bool = False) -> str | None:
+        """Returns the one event that is hosted in this round, and whose name or its head noun a mention has."""
+        words = stems_of_name(mention.text)
+        named = [name for name, stems in self._events.items() if stems <= words]
+        if not (named or in_full):
+            named = [name for name in self._events if stems_of_name(name.split(" of ")[0].split()[-1]) <= words]
+        return named[0] if len(named) == 1 else None
+
+    def _at_event(self, entry: Entry) -> Entry:
+        """Returns as an event a Diplomacy action that is a guess or in no list, if it names one of the round's."""
+        action, order = entry.action, entry.action.order
+        is_open = action.guess == Doubt.MAY_BE_FLAVOUR or (isinstance(order, UnlistedOrder) and order.may_attend)
+        is_open = is_open and action.attribute == Attribute.DIPLOMACY and not (action.by_gm or action.claimed_total)
+        if not (is_open and isinstance(order, ActionOrder) and self.event_named(order.details, in_full=True)):
+            return entry
+        action = replace(action, id=ActionId.EVENT, region=None, guess=None, is_unsure=False)
+        return replace(entry.resolved_as(action), rule=self.pack.actions[action.id])
+
+    def _of_organization(self, entry: Entry) -> Entry:
+        """Returns an organization's entry. It has no usual count of actions, and no rank to raise by courting."""
+        if (entry.action.guess or "").startswith(Doubt.COUNT_IS_ODD.partition("{")[0]):
+            entry = entry.resolved_as(replace(entry.action, guess=None, is_unsure=False))
         if entry.action.id != ActionId.RAISE_REPUTATION:
             return entry
         action = replace(entry.action, id=ActionId.OTHER, guess=None, is_unsure=False)
@@ -169,6 +201,11 @@ class State(RoundState):
         events = (self.handlers_for(ActionId.EVENT, each) for each in (player, other))
         at_event = all(any(event.may_succeed for event in own) for own in events)
         return any_of((at_event, self.holdings.have_embassy(player, other)))
+
+    def may_meet(self, *players: str) -> bool:
+        """Returns whether each of some realms attends an event, or has a Diplomacy action that is in no list."""
+        found = (*self.handlers_for(ActionId.EVENT), *self.handlers_for(ActionId.OTHER))
+        return set(players) <= {h.player for h in found if h.may_succeed and h.entry.attribute == Attribute.DIPLOMACY}
 
     def has_claimed(self, player: str, how: str) -> bool:
         """Returns whether the present ruler has made the one claim that "marriage" or a "mission" allows."""

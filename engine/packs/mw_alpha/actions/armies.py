@@ -31,12 +31,16 @@ _UNITS_PER_SHIP = 2
 
 @dataclass(frozen=True)
 class Commander:
-    """An army's leader. `score` is None while it is not known, and `player` is whom the commander serves."""
+    """An army's leader. `score` is None while it is not known, and `player` is whom the commander serves.
+
+    A lesser commander may be `called` by a name that only the post has.
+    """
 
     name: str
     kind: Literal["ruler", "hero", "other", "native", "unknown"]
     score: int | None
     player: str | None = None
+    called: str = field(default="", compare=False)
 
 
 @dataclass(eq=False)
@@ -193,11 +197,12 @@ class Deployment(MwAlphaHandler):
         """Takes an army's units from those at hand. A defence makes do with fewer, and an invalid order uses none."""
         for column, count in army.units.items():
             if self.defends and (left := self._left(column)) is not None and count > left:
-                message = f"By the tables only {left} of the {count} units for region {army.region} are at hand."
+                message = f"By the tables the realm has only {left} of the {count} units for region {army.region}."
                 self.warn(message, "needs-unmet")
                 army.units[column] = left
             enough = self.state.spending.has(self.player, column, army.units[column])
-            fact = f"{self._left(column)} are at hand, and this order takes {count}"
+            left = self._left(column)
+            fact = f"{left} {'is' if left == 1 else 'are'} at hand, and this order takes {count}"
             self.require(enough, "the realm held enough units as the round opened", fact=fact)
         if not self.is_barred:
             for column, count in army.units.items():

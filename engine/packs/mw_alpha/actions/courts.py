@@ -1,20 +1,30 @@
-"""Cultural identities, embassies and breaking vassalage."""
+"""Events, cultural identities, embassies and breaking vassalage."""
 
 from functools import cached_property
 
 from engine.findings import Verdict
 from engine.ledger.unknowns import negated
 from engine.ledger.writer import LedgerWriter
+from engine.packs.mw_alpha.actions.described import DescribedAction
 from engine.packs.mw_alpha.handler import MwAlphaHandler
 from engine.packs.mw_alpha.ids import ActionId, Attribute
 from engine.packs.mw_alpha.lookups.modifiers import RollContext
 from engine.packs.mw_alpha.lookups.wording import roll_name, rolls_in_words
-from engine.packs.mw_alpha.orders import IdentityOrder
+from engine.packs.mw_alpha.orders import EventOrder, IdentityOrder
 from engine.packs.mw_alpha.shared.effects import cause_unrest
 from engine.packs.mw_alpha.shared.side_rolls import SideRoll, make_roll, roll_to_resist
 from engine.rules.table_schema import NOBODY
 
 _RETALIATION_TN = 12
+
+
+class Event(DescribedAction):
+    def on_success(self, writer: LedgerWriter) -> None:
+        """Has the closer call the event what its host does."""
+        super().on_success(writer)
+        hosted = self.order.hosted if isinstance(self.order, EventOrder) else None
+        if self.won and (name := hosted or self.state.event_named(self.order.details)):
+            self.sentence_key, self.details["thing"] = "hosts" if hosted else "attends", name
 
 
 class CulturalIdentity(MwAlphaHandler):

@@ -340,7 +340,9 @@ class AdoptFaith(FaithAction):
         if self.named_faith != self.faith:
             leave_headship(writer.uncertain_if(self.named_faith is None), self.holdings, self.player)
         writer.set(self.realm, "state_faith", self.named_faith)
-        self.name_in_closer(self.named_faith)
+        name = self.named_faith or ""
+        # "The Lantern Way" takes an article, and "Solism" none.
+        self.name_in_closer(f"the {name.removeprefix('The ')}" if " " in name else name)
         if self.holdings.is_cast_out(self.player, self.named_faith):
             writer.set(self.realm, "cast_out", NOBODY)
 

@@ -95,7 +95,7 @@ class EstablishClaim(Annexation):
     def check(self) -> None:
         self.require_unowned("populated")
         self.require_language(self.region)
-        self._require_first(not self.state.has_claimed(self.player, "marriage"), "the ruler has made one")
+        self._require_first(not self.state.has_claimed(self.player, "marriage"), "this is the ruler's second")
 
     def _require_first(self, is_first: bool, fact: str) -> None:
         advice = "Choose another action; your next ruler may make such a claim."

@@ -9,6 +9,7 @@ from engine.packs.mw_alpha.lookups.facts import in_figures, sites_held, standing
 from engine.packs.mw_alpha.lookups.holdings import Holdings, is_troubled
 from engine.rules.table_schema import NOBODY
 from engine.verdicts.results import TOLD_AS_NEWS
+from grammar.inflection import listed
 
 ACTIONS_TO_REGAIN: dict[str, int] = {TitleId.GREAT_KINGDOM: 1, TitleId.EMPIRE: 2}
 
@@ -38,7 +39,7 @@ def _held_for(holdings: Holdings, player: str, title: str) -> str:
     own = holdings.regions(player)
     fact = f"it has {in_figures(holdings.region_count(player), 'region')}"
     if troubled := [region.name for region in own if is_troubled(region)]:
-        return f"{fact}, with unrest in {', '.join(troubled)}"
+        return f"there is unrest in {listed(f'region {name}' for name in troubled)}, and {fact} in all"
     is_enough = len(own) >= holdings.figures["title_needs"][TitleId.GREAT_KINGDOM]
     return f"{fact}, too few of which are joined" if is_enough else fact
 

@@ -196,13 +196,13 @@ class Battle:
             self._lose_commander(loser, "duel")
         return True
 
-    def _lose_commander(self, side: Side, how: str) -> None:
+    def _lose_commander(self, side: Side, how: str, *sums: Sum) -> None:
         """Has a commander killed or captured. Until the GM says which, a hero's status is unknown."""
         state, commander, enemy = self.state, side.commander, self._enemy(side).lead.player
         self.leaderless.append(side)
         question = f"Is {commander.name} killed or captured in {self.where}?"
         fate = state.gm_requests.ask(("fall", how, self.key, self.sides.index(side)), question, "killed", "captured")
-        state.add_news(f"commander-{fate or 'falls'}", commander=commander.name)
+        state.add_news(f"commander-{fate or 'falls'}", sums, commander=commander.called or commander.name)
         writer = state.writer("the battle").uncertain_if(fate is None)
         hero, captured = state.opening.row("heroes", commander.name), fate == "captured"
         if commander.kind == "ruler" and commander.player:
@@ -237,7 +237,7 @@ class Battle:
         lost = sum(take_losses(state, army, percent, "battle-losses") for army in side.armies)
         parts = (("units lost", -lost), ("wiped out", 0 if side.size else _WIPED_OUT_PENALTY))
         if self._is_commander_at_risk(side) and (fate := self._fate_roll(side, parts)):
-            falls = fate.total <= _FALLS_AT
-            state.add_news("commander-down" if falls else "commander-lives", [fate], commander=side.commander.name)
-            if falls:
-                self._lose_commander(side, "fate")
+            if fate.total <= _FALLS_AT:
+                self._lose_commander(side, "fate", fate)
+            else:
+                state.add_news("commander-lives", [fate], commander=side.commander.called or side.commander.name)

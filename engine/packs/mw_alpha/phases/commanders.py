@@ -145,7 +145,7 @@ def _unlisted(handler: Deployment, leader: Leader) -> Commander:
     if knows_heroes and knows_ruler and not is_byname:
         message = f"The tables have no hero or ruler called “{leader.called.text}”, so a lesser commander leads."
         handler.add_finding("order-unclear", "info", message)
-        return lesser_commander(handler)
+        return replace(lesser_commander(handler), called=leader.called.text)
     low, high = handler.pack.settings.score_ranges["hero"]
     if not knows_heroes and leader.score and low <= leader.score <= high:
         return Commander(leader.called.text, "hero", leader.score, handler.player)

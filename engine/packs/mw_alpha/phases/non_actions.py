@@ -141,10 +141,16 @@ class _NonAction:
             return
         taken = [each for each in state.standing(orders.VassalTaken, liege) if self.player in state.named_in(each)]
         by_action = self.order.under and any(each.under for each in taken)
-        if taken and (by_action or state.can_deal(self.player, liege) is not False):
+        can_deal, other = by_action or state.can_deal(self.player, liege) is not False, state.opening.realm_name(liege)
+        question = f"{self.name} swears fealty to {other}, which has not confirmed it. Does it go through?"
+        is_sworn = can_deal and (bool(taken) or state.gm_requests.confirm(("fealty", self.player, liege), question))
+        if is_sworn:
             self.writer.set(self.realm, "liege", liege)
-            state.add_news("vassal", realm=self.name, other=state.opening.realm_name(liege))
+            state.add_news("vassal", realm=self.name, other=other)
             return
+        if is_sworn is False and state.closed:
+            why = "the offer is not taken up" if can_deal else "they have no embassy, and do not meet at an event"
+            state.lapsed_deals.append({"realm": self.name, "other": other, "goods": "its fealty", "why": why})
         message = "Both realms must post a vassalage, as an action, at an event or through an embassy."
         self.note("deal-unconfirmed", "info", message)
         if not state.closed:

@@ -192,6 +192,17 @@ def _steps_down(state: State, judged: JudgedTurn) -> bool:
     return bool(state.gm_requests.confirm(("steps down", judged.player), question))
 
 
+def _name_new_ruler(state: State, judged: JudgedTurn) -> None:
+    """Enters and tells the name of a ruler who reigns from this round, unless the last closer had it."""
+    row, readings = state.holdings.realm(judged.player), judged.turn.readings
+    known, name = row.text("ruler"), state.closing_holdings.realm(judged.player).text("ruler")
+    heirs = [each.heir_name for each in readings if each.heir_name and not each.ruler]
+    if heirs and name == known and not (known and row.flag("interregnum")):
+        state.writer("the succession").set(row, "ruler", name := heirs[-1])
+    if name and name != known and not (known and (known in name or name in known)):
+        state.add_news("crowned", realm=judged.name, heir=name)
+
+
 def replace_ruler(state: State, judged: JudgedTurn) -> None:
     """Replaces a ruler who steps down or falls, as the round ends. One who was crowned in it is in place already."""
     player, writer, attributes = judged.player, state.writer("the succession"), state.pack.attributes
@@ -209,13 +220,20 @@ def replace_ruler(state: State, judged: JudgedTurn) -> None:
         highest = state.pack.settings.highest_score
         scores = {name: min(highest, score + judged.growth.get(name, 0)) for name, score in heir.items()}
         heirs = [each.heir_name for each in judged.turn.readings if each.heir_name]
-        writer.set(row, "ruler", heirs[-1] if heirs and steps_down else None)
+        clearing = writer if steps_down else state.writer(state.clearing_step)
+        clearing.set(row, "ruler", heirs[-1] if heirs and steps_down else None)
         for column in ("scores_from", *attributes):
-            writer.set(row, column, scores.get(column))
+            clearing.set(row, column, scores.get(column))
         writer.set_known(row, specials=(), claims_made=())
         news = "heir" if len(scores) == len(attributes) else "succession-growth" if judged.growth else "succession"
         growth = describe_increases(judged.growth, state.pack.attribute_names)
-        state.add_news(news, realm=judged.name, scores=_in_words(scores, state), growth=growth)
+        if steps_down:
+            state.add_news(news, realm=judged.name, scores=_in_words(scores, state), growth=growth)
+        else:
+            state.add_news("vacancy", realm=judged.name)
+            state.add_asides(growth=[growth] if judged.growth else [])
+    elif crowned or row.flag("interregnum"):
+        _name_new_ruler(state, judged)
     if leaves or crowned:
         for reputation in state.closing.rows_of("reputations", player):
             rank = reputation.number("rank") or 0

@@ -10,13 +10,14 @@ from engine.packs.mw_alpha.reading.deployments import lines_below, read_fronts, 
 from engine.packs.mw_alpha.reading.effects import read_effect
 from engine.packs.mw_alpha.reading.parts import added_unit_in, choices_in, faith_in, places_of
 from engine.packs.mw_alpha.reading.side_orders import read_unlisted_action
+from engine.packs.mw_alpha.reading.titles import hero_name, hosted_event, project_title
 from engine.rules.pack import choice_key
 from grammar.lexer.vocabulary import OTHER, Vocabulary
-from grammar.lexer.words import SHORT_TITLES, has_kind, lexicon
+from grammar.lexer.words import has_kind, lexicon
 from grammar.phrases.order_terms import given_name, read_terms
 from grammar.reading import NO_MENTION, Action, Mention, Reading
 
-_LONGEST_TITLE, _HIGHEST_TOTAL = 60, 30
+_HIGHEST_TOTAL = 30
 _COMPASS = ("n", "nne", "ne", "ene", "e", "ese", "se", "sse", "s", "ssw", "sw", "wsw", "w", "wnw", "nw", "nnw")
 # The places in these words are not the target. Nor, for a defence, is the one that it is against.
 _TO_NEXT_PLACE = r" .*?(?=\b(?:to|into|in|at|on|with)\b|[,;(]|$)"
@@ -32,19 +33,17 @@ _NEW_RESOURCE = re.compile(
     r"(?m)(?:\b(?:to|into|becom(?:es?|ing)|(?:is|are) now|replaced (?:by|with)|[Nn]ew resource:)|[-=]>|→) +[\"“]?"
     r"([^\W\d][\w'’ -]{1,30}?)(?= in\b| at\b| [-–—] |\W*$|\s*[(\[,.;\"”])"
 )
+# A remark in brackets has several words before any name, unlike "Adopt a faith (the Tide Song)".
+_REMARK = re.compile(r"\((?!the\b)[a-z][^()]* [^()]*\)")
+_ATTENDS = re.compile(
+    r"(?i)^(?!.*(?:\bnot|n['’]t|\bno)\b).*\b(?:(?:go|appear|arrive|seat|guest|present|envoy|delegat)\w*|head(?:s|ing)?|off|be)\b"
+)
 _NEW_FAITH = re.compile(r"\b(?:as|into) (?:the )?([A-Z][\w' ]{2,40})")
-_AROUND_A_PROJECT_NAME = re.compile(
-    r"(?i)\(.*?\)|\[.*?\]|\b(?:great )?project\b|\b(?:part|step|action)? ?\d+ ?(?:/|of) ?\d+"
-    r"|^(?:continue|keep|finish|start|begin|complete|resume|contribute to)(?: building)?\b|\bwork on\b"
-    r"|, *(?:finished|completed?|done)\W*$"
-)
-# The name in "the archer Oda of the Fens joins the court", and the score in "Oda (8)" or "Oda d4+6: 8".
-_CAPITALIZED = r"(?![a-z])[\"“]?[^\W\d]\S*"
-_PERSON = re.compile(
-    rf"(?<!\S)(?:(?:{'|'.join(SHORT_TITLES)})\. )?"
-    rf"{_CAPITALIZED}(?: (?:[\"“]?(?:of|the|von|van|der?|du|la|ibn|bin|ap) )*(?:al-)?{_CAPITALIZED})*"
-)
+# The score in "Oda (8)" or "Oda d4+6: 8", and a number that can be nothing else.
 _SCORE_BESIDE = r"[ (,:–—-]+(?i:rolled |roll:? |1?d4 ?\+ ?\d ?[:=] ?)?([7-9]|10)(?![\w/])"
+_LONE_SCORE = re.compile(
+    r"(?i)\b(?:score|roll|got|has|came up)\w*(?: \w+){0,3}?\W+([7-9]|10)(?![\w/])|(?:, |\()([7-9]|10)(?=\W*$|[,)])"
+)
 _RECEIVES_AID = re.compile(r"(?i)\b(?:aid|help|assist|support)\w* (?:from|of|by)\b")
 # In "the king's jester" and "the heir of Queen Ilsa", the target is not the one who is named.
 _SOMEONE_ELSES = re.compile(
@@ -118,7 +117,8 @@ class _ActionReader:
 
     def unlisted(self) -> ActionOrder:
         regains = read_terms(self.wording, self.vocabulary).has("regain")
-        return orders.UnlistedOrder(*self.head, regains, read_unlisted_action(self.wording, self.vocabulary))
+        side_orders = read_unlisted_action(self.wording, self.vocabulary)
+        return orders.UnlistedOrder(*self.head, regains, side_orders, bool(_ATTENDS.search(self.wording)))
 
     def war(self) -> ActionOrder:
         text = "\n".join((self.terms.text, *self.action.sub_actions))
@@ -140,9 +140,13 @@ class _ActionReader:
         return orders.InventionOrder(*self.head, self._name, self._effect)
 
     def hero(self) -> ActionOrder:
-        name = found[0] if (found := _PERSON.search(self._name or "")) else self._name
-        beside = name and re.search(re.escape(name) + _SCORE_BESIDE, self.action.own_text)
-        return orders.HeroOrder(*self.head, name, int(beside[1]) if beside else self.terms.score)
+        name, text = hero_name(self.wording, self.terms.text, self.vocabulary), self.action.own_text
+        beside = name and re.search(f"(?i:{re.escape(name)}){_SCORE_BESIDE}", text)
+        stated = beside or _LONE_SCORE.search(text)
+        return orders.HeroOrder(*self.head, name, int(stated[1] or stated[2]) if stated else self.terms.score)
+
+    def event(self) -> ActionOrder:
+        return orders.EventOrder(*self.head, hosted_event(self.wording, self.vocabulary))
 
     def technology(self) -> ActionOrder:
         return orders.TechnologyOrder(*self.head, self._name, self._effect, self.has("battle"))
@@ -152,7 +156,7 @@ class _ActionReader:
         return orders.UpgradeOrder(*self.head, named[1] if named else self._name, bool(named))
 
     def project(self) -> ActionOrder:
-        title = " ".join(_AROUND_A_PROJECT_NAME.sub(" ", self.wording).split()).strip(" ,.:;-–—")[:_LONGEST_TITLE]
+        title = project_title(self.wording, self.vocabulary)
         repairs = self.has("repair") and self.has("headquarters")
         said, step = _STAGES.search(self.wording), self.action.step
         starts = step[0] == 1 if step else said and bool(said["starts"])
@@ -182,7 +186,7 @@ class _ActionReader:
         return orders.RouteOrder(*self.head, Places(stops, NO_MENTION if stops else Mention(self.terms.text)))
 
     def adoption(self) -> ActionOrder:
-        return orders.FaithOrder(*self.head, faith_in(self.wording))
+        return orders.FaithOrder(*self.head, faith_in(_REMARK.sub("", self.wording)))
 
     def conversion(self) -> ActionOrder:
         return orders.ConversionOrder(*self.head, faith_in(self.wording), " to " in self.wording, self.has("order"))
@@ -221,6 +225,7 @@ class _ActionReader:
 _READERS: dict[str, Callable[[_ActionReader], ActionOrder]] = {
     OTHER: _ActionReader.unlisted,
     **dict.fromkeys(("attack", "defend"), _ActionReader.war),
+    "event": _ActionReader.event,
     "recruit-unit": _ActionReader.unit,
     **dict.fromkeys(("artifact", "tactical-doctrine", "military-technology"), _ActionReader.invention),
     "recruit-hero": _ActionReader.hero,

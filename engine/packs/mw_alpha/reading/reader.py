@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.orders import Amount, Remarks
 from engine.packs.mw_alpha.reading.actions import read_action, read_choice
 from engine.packs.mw_alpha.reading.deployments import war_hint
+from engine.packs.mw_alpha.reading.handovers import read_handovers
 from engine.packs.mw_alpha.reading.parts import amounts_in
 from engine.packs.mw_alpha.reading.rulers import read_succession, ruler_beside_scores
-from engine.packs.mw_alpha.reading.side_orders import read_bonus_claim, read_side_orders
+from engine.packs.mw_alpha.reading.side_orders import read_bonus_claim, read_dealings_at_event, read_side_orders
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.lines.heirs import heir_name
 from grammar.phrases.order_terms import read_terms
@@ -22,7 +24,9 @@ def _action(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action:
     if action.by_gm:
         # Its order is from the line that the GM typed, and its text is still the player's.
         return action
-    below = (order for line in action.sub_actions for order in read_side_orders(line, action.id, vocabulary))
+    below = [order for line in action.sub_actions for order in read_side_orders(line, action.id, vocabulary)]
+    if action.id == ActionId.EVENT:
+        below += read_dealings_at_event(action.own_text, vocabulary)
     order, choice = read_action(action, reading, vocabulary), read_choice(action, vocabulary)
     return replace(action, order=order, thing=choice, sub_orders=tuple(below))
 
@@ -47,6 +51,7 @@ def _remarks(reading: Reading, vocabulary: Vocabulary) -> Remarks:
         war_hints=tuple(replace(hint, is_unread=role is Role.UNREAD) for hint, role in hints if hint),
         stocks=tuple(_stocks(reading, vocabulary)),
         succession=read_succession(reading),
+        handovers=tuple(read_handovers(reading, vocabulary)),
     )
 
 

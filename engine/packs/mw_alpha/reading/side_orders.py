@@ -36,6 +36,16 @@ _AFTER_A_PREPOSITION = re.compile(
     r"\b(?:in|at|on|to|about|over|near|from|with|(?<!control )of) (?:the )?(?:[A-Z]\S* ?)+"
 )
 
+_SENTENCE_END = re.compile(r"(?<=[\w)\]]{3}[.!?])\s+(?=\D)|(?<=[\d)\]][.!?])\s+(?=[A-Z])")
+_NEXT_DEED = re.compile(r"(?i)[,;:]? (?:where|and there|and then|but(?! (?:only|if|not|next))|[–—-]) |[;(]")
+_A_DEED = re.compile(
+    r"(?i),? and (?=(?:\w+ )?(?:give|gift|pay|cede|trade|sell|teach|accept|receive|swear|pledge|sign)s?\b)"
+)
+# A deal with no verb, like "sub: Pottery to Orm for Masonry".
+_TERSE_DEAL = re.compile(
+    r"(?:^\W*|[:,] )(?P<deal>(?:\d+ (?:\w+ )?\w+|[Rr]egion \w+|\w+(?: [A-Z]\w+){0,2}) (?:to|[-=]>|→|(?P<from>from)) .+)"
+)
+
 _DEFENDS = re.compile(r"(?i)\W*(?:non\W?actions?\W+)?(?:(?:we|i) (?:will )?)?(?:defend|guard|protect)\b")
 _LETS = re.compile(r"(?i)\b(?:we|i)(?: will| shall|['’]ll)? let\b(?!.*\b(?:try|know|think|nobody|none|but|before)\b)")
 _NOT_RESISTING = re.compile(r"(?i)(?:\bnot|n['’]?t|\bnever) (?:resist|oppose|contest)\b(?!.*\bnot\b)")
@@ -64,6 +74,16 @@ def _goods(text: str, vocabulary: Vocabulary) -> Goods:
     amounts = tuple(amount for amount in amounts_in(read_terms(text, vocabulary), vocabulary) if amount.count)
     objects = Mention(", ".join(_NAME_AS_OBJECT.findall(_AFTER_A_PREPOSITION.sub("", text))), is_name=True)
     return Goods(Mention(text), amounts, Places(rest.regions if is_land else (), objects))
+
+
+def sentences_of(line: str) -> list[str]:
+    return _SENTENCE_END.split(line)
+
+
+def traded_goods(text: str, vocabulary: Vocabulary) -> tuple[Goods, Goods | None]:
+    """Returns the goods that some words name first, and any that are in return for those."""
+    first, *rest = _IN_RETURN.split(text, 1)
+    return _goods(first, vocabulary), _goods(rest[0], vocabulary) if rest else None
 
 
 def _direction(text: str, vocabulary: Vocabulary) -> tuple[bool, Mention]:
@@ -137,17 +157,23 @@ class _Clause:
     def dealings(self) -> Iterator[SideOrder]:
         """Yields what it gives to or takes from another realm."""
         text, has, vocabulary = self.terms.text, self.has, self.vocabulary
-        if has("give", "receive") and self.stance != "resist":
-            first, *rest = _IN_RETURN.split(text, 1)
+        is_terse = not (has("give", "receive", "spend") or self.stance or self.terms.actions - {ActionId.EMBASSY})
+        terse = _TERSE_DEAL.search(text) if is_terse else None
+        if terse or (has("give", "receive") and self.stance != "resist"):
+            words = re.sub("[-=]>|→", "to", terse["deal"]) if terse else text
+            goods, in_return = traded_goods(words, vocabulary)
+            receives, subject = _direction(goods.things.text, vocabulary)
             yield orders.Deal(
                 *self.head,
-                party_after("to|from|with", text),
-                _goods(first, vocabulary),
-                _goods(rest[0], vocabulary) if rest else Goods(),
-                *_direction(first, vocabulary),
-                expects_return=bool(rest) and has("swap"),
+                party_after("to|from|with", words),
+                goods,
+                in_return or Goods(),
+                bool(terse["from"]) if terse else receives,
+                subject,
+                expects_return=bool(in_return) and (has("swap") or bool(terse)),
                 is_conditional=has("if"),
                 is_for_now=not has("not", "later"),
+                is_implied=bool(terse),
             )
         if self.is_firm and has("receive", "allow") and not (self.terms.actions or has("passage", "duel", "vassal")):
             yield orders.Acceptance(*self.head, _goods(text, vocabulary), has("everything", "give"))
@@ -212,6 +238,18 @@ def read_unlisted_action(wording: str, vocabulary: Vocabulary) -> tuple[SideOrde
     """Returns the orders of what is posted as an action but needs none. Such a line takes no side in a contest."""
     clause = _Clause(wording, wording, None, vocabulary)
     return (*clause.positions(True), *clause.dealings(), *clause.decrees())
+
+
+def read_dealings_at_event(line: str, vocabulary: Vocabulary) -> Iterator[SideOrder]:
+    """Yields the deals and oaths in an event's own line, as in "Attend the fair. There I give Sailing to Orm"."""
+    parts = [part for each in sentences_of(line) for deed in _NEXT_DEED.split(each) for part in _A_DEED.split(deed)]
+    for text in (text for part in parts[1:] for text in clauses(part, vocabulary) if text):
+        clause = _Clause(line, text, _stance(text, vocabulary), vocabulary)
+        for order in (*clause.dealings(), *clause.decrees()):
+            if isinstance(order, orders.Deal):
+                yield replace(order, is_implied=True)
+            elif isinstance(order, (orders.Acceptance, orders.Fealty, orders.VassalTaken)):
+                yield order
 
 
 def read_bonus_claim(non_action: NonAction, vocabulary: Vocabulary) -> Iterator[SideOrder]:

@@ -13,6 +13,9 @@ def add_to_list(writer: LedgerWriter, row: Row, column: str, item: str) -> None:
 
 def transfer_region(writer: LedgerWriter, region: Row, player: str) -> None:
     former = writer.ledger.row(REALMS, writer.current(region).text("owner"))
+    if region.is_one_of("owner", NOBODY) and not region.flag("written_up"):
+        # A region that a player has held before has its write-up already.
+        writer.set(region, "written_up", False)
     writer.set(region, "owner", player)
     if writer.ledger.has(former) and former.name != player:
         add_to_list(writer, former, "lost_regions", region.name)
