@@ -14,6 +14,7 @@ from thread_reader.files import MAX_PAGE, decode, read_bytes, too_large, write_b
 if TYPE_CHECKING:
     from thread_reader.importing.pages import ImportResult
 
+MOST_LISTED = 20
 # A post must not be able to drive the GM's terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from grammar.inflection import counted
-from thread_reader.cli.console import ask, bullets, inform, read_text, show
+from thread_reader.cli.console import MOST_LISTED, ask, bullets, inform, read_text, show
 from thread_reader.cli.options import AfterOption, ConfigOption, OutputOption, PlainFormatOption, open_game
 from thread_reader.errors import UsageError, UserError
 from thread_reader.files import read_bytes, write_bytes
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from thread_reader.spreadsheets.planning import Side, TablePlan
 
 app = typer.Typer(help="Bring in, look at or write out the game's tables.", no_args_is_help=True)
-_MOST_LISTED = 20
 
 
 LatestRound = Annotated[int | None, typer.Option("--round", min=1, help="By default, the latest round.")]
@@ -105,7 +104,7 @@ def import_(
         inform("The sheet holds only what the ledger already has, so nothing was stored.")
     if plan.behind:
         title = "These cells are not updated in the sheet, so the ledger's values stand"
-        inform(bullets(title, plan.behind, _MOST_LISTED) + "If the sheet is right, use `thread-reader ruling ledger`.")
+        inform(bullets(title, plan.behind, MOST_LISTED) + "If the sheet is right, use `thread-reader ruling ledger`.")
 
 
 @app.command()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from grammar.inflection import counted
-from thread_reader.cli.console import bullets, inform, show, spinner
+from thread_reader.cli.console import MOST_LISTED, bullets, inform, show, spinner
 from thread_reader.cli.options import ConfigOption, GmOption, OutputOption, PlainFormatOption, open_game
 from thread_reader.errors import UsageError
 from thread_reader.files import read_bytes
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from thread_reader.maps.borders import GameBorders
 
 app = typer.Typer(help="Bring in the game's map, correct its borders, or draw it.", no_args_is_help=True)
-_MOST_LISTED = 20
 
 Region = Annotated[str, typer.Argument(help="A region's number.")]
 
@@ -83,7 +82,7 @@ def import_(
     if prefer == "map":
         _settle(folder, borders, {each.regions: each.map for each in borders.differences}, gm)
         borders = GameBorders(folder)
-    show(_review(borders, _MOST_LISTED))
+    show(_review(borders, MOST_LISTED))
 
 
 @app.command("borders")

@@ -3,10 +3,7 @@
 from engine.findings import Verdict
 from engine.judging.asked_again import repeats_of
 from engine.rulings import NO_ACTION, Anchor, Ruling, line_key
-from engine.turns.apply_rulings import (
-    actions_in,
-    passage_anchors,
-)
+from engine.turns.apply_rulings import actions_in, passage_anchors
 from engine.turns.turn import Entry
 from thread_reader.errors import UsageError, UserError
 from thread_reader.rulings.base import RulingBase, one_line, verdicts_on

@@ -5,11 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from engine.rulings import Anchor, Ruling, RulingKind
-from engine.turns.apply_rulings import (
-    action_anchor,
-    actions_in,
-    order_name,
-)
+from engine.turns.apply_rulings import action_anchor, actions_in, order_name
 from engine.turns.place_rulings import orders_on
 from engine.turns.turn import Entry, Turn
 from thread_reader.errors import UsageError

@@ -4,10 +4,7 @@ from collections.abc import Sequence
 
 from engine.findings import Finding
 from engine.rulings import EDIT_CODES, Anchor, Ruling, RulingKind
-from engine.turns.apply_rulings import (
-    finding_anchor,
-    ways_to_settle,
-)
+from engine.turns.apply_rulings import finding_anchor, ways_to_settle
 from engine.verdicts.results import JudgedTurn
 from thread_reader.errors import UserError
 from thread_reader.rulings.base import RulingBase

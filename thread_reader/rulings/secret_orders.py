@@ -6,10 +6,7 @@ from dataclasses import dataclass
 
 from engine.rules.pack import Pack
 from engine.rulings import Ruling
-from engine.turns.apply_rulings import (
-    action_anchor,
-    actions_in,
-)
+from engine.turns.apply_rulings import action_anchor, actions_in
 from engine.turns.place_rulings import orders_on
 from engine.turns.turn import signature
 from grammar.lexer.vocabulary import OTHER

@@ -86,12 +86,10 @@ def _changes(before: Ledger, after: Spelling, snapshot: Snapshot) -> Iterator[Ce
             name = ", ".join(after.write_key(table, row.key))
             for column in table.value_columns:
                 was, now = (rows[key].facts.get(column.id) if key in rows else None for rows in (old, new))
-                texts = [after.write_fact(column, fact) or "unknown" for fact in (was, now)]
+                texts = after.write_fact(column, was) or "unknown", after.write_fact(column, now) or "unknown"
                 if texts[0] != texts[1]:
                     cell = "|".join((table.id, *key, column.id))
-                    yield CellDifference(
-                        cell, table.name, name, column.name, texts[0], texts[1], _origin(was, snapshot)
-                    )
+                    yield CellDifference(cell, table.name, name, column.name, *texts, _origin(was, snapshot))
 
 
 def _origin(fact: Fact | None, snapshot: Snapshot) -> CellSource | None:

@@ -10,16 +10,7 @@ from engine.rules.table_schema import REALMS, UNSURE, CellError, Column, Key, Ta
 from reports.wording import some_of
 from thread_reader.errors import UserError
 from thread_reader.spreadsheets.cells import Spelling, is_called, is_unconfirmed, our_headings, read_cell
-from thread_reader.spreadsheets.grids import (
-    MAX_ROWS,
-    Place,
-    Tab,
-    as_subject,
-    cell_at,
-    cell_name,
-    column_name,
-    squeezed,
-)
+from thread_reader.spreadsheets.grids import MAX_ROWS, Place, Tab, as_subject, cell_at, cell_name, column_name, squeezed
 from thread_reader.spreadsheets.layouts import TOTALS, TableLayout, filled_cells, heading_key, is_by_realm, key_places
 
 NO_PLAYER = "has no column headed Player; give it the headings Player, Realm, Title and one for each attribute"

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, Row, insert, select, update
 
 from engine.rulings import Anchor, Ruling
 from thread_reader.store.schema import rulings
@@ -17,9 +17,11 @@ _RECORDED = ("read_as", "means")
 _OPTIONS = ("amends", "replaces")
 
 
-def _unpacked(stored: str) -> dict[str, Any]:
-    terms = json.loads(stored) if stored.startswith('{"read_as": ') else {"value": stored}
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in terms.items()}
+def _ruling(row: Row[Any]) -> Ruling:
+    terms = json.loads(row.value) if row.value.startswith('{"read_as": ') else {"value": row.value}
+    fields: dict[str, Any] = {name: tuple(each) if isinstance(each, list) else each for name, each in terms.items()}
+    anchor = Anchor(row.post, row.line, row.nth)
+    return Ruling(row.id, row.round, row.kind, row.gm, row.reason, row.player, anchor, row.code, at=row.at, **fields)
 
 
 def store_ruling(connection: Connection, ruling: Ruling, at: datetime) -> int:
@@ -39,18 +41,4 @@ def undo_ruling(connection: Connection, number: int, gm: str, at: datetime) -> N
 
 def load_rulings(connection: Connection) -> list[Ruling]:
     rows = connection.execute(select(rulings).where(rulings.c.undone_at.is_(None)).order_by(rulings.c.id))
-    return [
-        Ruling(
-            r.id,
-            r.round,
-            r.kind,
-            r.gm,
-            r.reason,
-            r.player,
-            Anchor(r.post, r.line, r.nth),
-            r.code,
-            at=r.at,
-            **_unpacked(r.value),
-        )
-        for r in rows
-    ]
+    return list(map(_ruling, rows))

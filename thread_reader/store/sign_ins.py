@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from thread_reader.errors import UserError
 
@@ -57,18 +57,18 @@ class SignInStore:
                 "If the file is damaged, delete it, start the desk again and invite the GMs anew."
             ) from error
 
-    def setting(self, name: Literal["address", "cookie key"]) -> str | None:
+    def _execute(self, statement: str, *values: object) -> list[Any]:
         with self._transaction() as connection:
-            row = connection.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
-        return row[0] if row else None
+            return connection.execute(statement, values).fetchall()
+
+    def setting(self, name: Literal["address", "cookie key"]) -> str | None:
+        return next((value for (value,) in self._execute("SELECT value FROM settings WHERE name = ?", name)), None)
 
     def set_address(self, address: str) -> None:
-        with self._transaction() as connection:
-            connection.execute("INSERT OR REPLACE INTO settings VALUES ('address', ?)", (address,))
+        self._execute("INSERT OR REPLACE INTO settings VALUES ('address', ?)", address)
 
     def _select(self, more: str, *values: str) -> list[SignIn]:
-        with self._transaction() as connection:
-            rows = connection.execute(f"{_LIVE} {more}", (self._clock().timestamp(), *values)).fetchall()
+        rows = self._execute(f"{_LIVE} {more}", self._clock().timestamp(), *values)
         return [SignIn(kind, gm, by, datetime.fromtimestamp(expires, UTC)) for kind, gm, by, expires in rows]
 
     def live(self) -> list[SignIn]:
@@ -101,15 +101,11 @@ class SignInStore:
             return secret if used.rowcount else None
 
     def renew(self, secret: str) -> None:
-        with self._transaction() as connection:
-            values = self._expiry("browser"), _digest(secret)
-            connection.execute("UPDATE sign_ins SET expires = ? WHERE digest = ?", values)
+        self._execute("UPDATE sign_ins SET expires = ? WHERE digest = ?", self._expiry("browser"), _digest(secret))
 
     def sign_out(self, secret: str) -> None:
-        with self._transaction() as connection:
-            connection.execute("DELETE FROM sign_ins WHERE digest = ?", (_digest(secret),))
+        self._execute("DELETE FROM sign_ins WHERE digest = ?", _digest(secret))
 
     def revoke(self, gm: str) -> None:
         """Ends a GM's sign-ins, and the unused links that they made for others."""
-        with self._transaction() as connection:
-            connection.execute("DELETE FROM sign_ins WHERE gm = ? OR (kind = 'link' AND invited_by = ?)", (gm, gm))
+        self._execute("DELETE FROM sign_ins WHERE gm = ? OR (kind = 'link' AND invited_by = ?)", gm, gm)

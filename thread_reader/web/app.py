@@ -2,6 +2,8 @@
 
 import mimetypes
 from datetime import datetime, timedelta
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,72 +16,17 @@ from engine.checks.growth import describe_increases
 from engine.remedies import for_desk
 from engine.rules.table_schema import ORGANIZATIONS, REGIONS
 from reports.gm.rulings import ruling_text
+from thread_reader import web
 from thread_reader.closing.agenda import current_round
 from thread_reader.errors import UserError
 from thread_reader.files import MEGABYTE
 from thread_reader.remedies import stored_for_desk
 from thread_reader.rulings.record import OvertakenError
-from thread_reader.web import (
-    access,
-    answers,
-    closer,
-    coming,
-    edits,
-    forms,
-    forum,
-    house_rules,
-    inbox,
-    ledger,
-    map_setup,
-    map_viewer,
-    messages,
-    notices,
-    organizations,
-    pastes,
-    players,
-    progress,
-    public_site,
-    publishing,
-    queue,
-    rulings,
-    settings,
-    setup,
-    stored_pages,
-    submissions,
-    team,
-    turn,
-)
+from thread_reader.web import access, forms, public_site, submissions
 from thread_reader.web.buttons import buttons
 from thread_reader.web.desk import Desk, desk
 
 MAX_UPLOAD = 200 * MEGABYTE
-_PAGES = (
-    organizations,
-    forum,
-    pastes,
-    progress,
-    setup,
-    queue,
-    coming,
-    turn,
-    edits,
-    ledger,
-    map_viewer,
-    closer,
-    players,
-    answers,
-    publishing,
-    map_setup,
-    messages,
-    inbox,
-    notices,
-    stored_pages,
-    house_rules,
-    settings,
-    rulings,
-    team,
-    public_site,
-)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -218,6 +165,7 @@ def _for_every_page() -> dict[str, Any]:
 
 
 def create_app(own: Desk) -> Flask:
+    """Returns the application, with the `pages` of every module in this folder that has some."""
     for suffix, kind in _FILE_TYPES.items():
         mimetypes.add_type(kind, suffix)
     app = Flask(__name__)
@@ -239,6 +187,7 @@ def create_app(own: Desk) -> Flask:
     app.context_processor(_for_every_page)
     app.register_error_handler(UserError, _on_user_error)
     app.register_error_handler(Exception, _on_other_error)
-    for module in _PAGES:
-        app.register_blueprint(module.pages)
+    for module in iter_modules(web.__path__, f"{web.__name__}."):
+        if pages := getattr(import_module(module.name), "pages", None):
+            app.register_blueprint(pages)
     return app

@@ -102,8 +102,7 @@ def tables(number: int) -> str:
         sheets=sheets,
         has_own_layout=own_sheet(sheets, shapes[table.id]) is not None,
         link=lambda **more: url_for(
-            "ledger.tables",
-            **{"number": number, **{k: v for k, v in args.items() if k in _VIEW}, **more},
+            "ledger.tables", **{"number": number, **{k: v for k, v in args.items() if k in _VIEW}, **more}
         ),
     )
 
