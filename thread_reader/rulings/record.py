@@ -11,7 +11,7 @@ from thread_reader.errors import UsageError, UserError
 from thread_reader.files import MAX_PAGE, too_large
 from thread_reader.game_folder import GameFolder
 from thread_reader.store.finals import finalized_rounds
-from thread_reader.store.proofs import delete_proofs, store_proof
+from thread_reader.store.proofs import store_proof
 from thread_reader.store.rulings import load_rulings, store_ruling, undo_ruling
 
 
@@ -101,7 +101,3 @@ def attach_proofs(folder: GameFolder, post: str, proofs: Sequence[tuple[str, byt
         raise too_large(large, MAX_PAGE)
     with folder.database.writing() as connection:
         return [store_proof(connection, post, name, data, folder.clock()) for name, data in proofs]
-
-
-def remove_proofs(folder: GameFolder, numbers: list[int]) -> None:
-    folder.database.write(delete_proofs, numbers)

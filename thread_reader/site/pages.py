@@ -21,7 +21,7 @@ from reports.players.tables import public_tables
 from reports.public import public_view
 from thread_reader.closing.closers import closer_report
 from thread_reader.game_folder import GameFolder, Snapshot
-from thread_reader.maps.views import RoundMap, map_at, map_themes
+from thread_reader.maps.views import map_at, map_themes
 from thread_reader.site.history import realm_history
 from thread_reader.site.known import known_closing, known_opening, latest_round
 from thread_reader.site.tables import tables_bbcode, tables_csv
@@ -117,15 +117,12 @@ class Site(Mapping[str, bytes]):
     def _report(self, name: str, data: object, part: str = "") -> Markup:
         return Markup(dict(fragments(name, data, "html", self._snapshot.game.setup.when))[part])
 
-    def _map(self, number: int, after: bool, theme: str) -> RoundMap:
-        return map_at(self._snapshot, number, after, theme)
-
     @cached_property
     def _themes(self) -> list[str]:
         """The ways to colour today's map that show something. There are none if no region is explored."""
         themes = map_themes(self._snapshot, self._opening.round) if REGIONS in self._opening.pack.tables else ()
-        regions = {theme: self._map(self._opening.round, False, theme).view.regions.values() for theme in themes}
-        return [theme for theme, drawn in regions.items() if any(theme == "owner" or each.values for each in drawn)]
+        views = {theme: map_at(self._snapshot, self._opening.round, False, theme).view for theme in themes}
+        return [by for by, view in views.items() if any(by == "owner" or r.values for r in view.regions.values())]
 
     @cached_property
     def _mapped_rounds(self) -> list[int]:
@@ -139,7 +136,7 @@ class Site(Mapping[str, bytes]):
     def _picture(self, number: int, after: bool, theme: str) -> bytes:
         from thread_reader.maps.drawing.picture import draw_map
 
-        return draw_map(self._folder, self._map(number, after, theme))
+        return draw_map(self._folder, map_at(self._snapshot, number, after, theme))
 
     @cached_property
     def _notes(self) -> NotesReport | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from engine.game import Game
 from engine.ledger.ledger import Row
 from engine.ledger.sheets import row_for
 from engine.rules.table_schema import CellError, Table, in_use
@@ -13,20 +12,17 @@ from thread_reader.game_folder import Snapshot
 from thread_reader.spreadsheets.cells import Spelling, table_called
 
 
-def _latest_round(game: Game) -> int:
-    return max((game.rounds[-1].number, *(sheet.round for sheet in game.setup.sheets)))
-
-
 def shown_round(snapshot: Snapshot, number: int | None = None) -> tuple[int, bool]:
     """Returns a round, by default the latest, and whether there is a ledger after it."""
-    number = number or _latest_round(snapshot.game)
+    game = snapshot.game
+    number = number or max((game.rounds[-1].number, *(sheet.round for sheet in game.setup.sheets)))
     return number, number in snapshot.judged_numbers
 
 
 def round_ledger(snapshot: Snapshot, number: int | None, after: bool) -> tuple[int, Spelling]:
     """Returns a round and its ledger: by default of the last notice or sheet, or for `after` of the last actions."""
     game = snapshot.game
-    number = snapshot.round(number).number if after else number or _latest_round(game)
+    number = snapshot.round(number).number if after else shown_round(snapshot, number)[0]
     ledger = game.ledger_after(number) if after else game.ledger_at(number)
     return number, Spelling.of(ledger, game, number)
 

@@ -15,8 +15,8 @@ from engine.turns.apply_rulings import finding_key, ways_to_settle
 from reports.formats.render import render
 from reports.gm.edits import earlier_edits, edit_report
 from thread_reader.files import MAX_PAGE
-from thread_reader.rulings.record import attach_proofs, remove_proofs
-from thread_reader.store.proofs import load_proof, proof_names
+from thread_reader.rulings.record import attach_proofs
+from thread_reader.store.proofs import delete_proofs, load_proof, proof_names
 from thread_reader.web.desk import desk
 from thread_reader.web.forms import done, text
 
@@ -82,7 +82,7 @@ def attach() -> Response:
         proofs.append(("statement.txt", text("words").encode()))
     numbers = attach_proofs(desk().folder, text("post"), proofs)
     names = ", ".join(name for name, _ in proofs)
-    return done(f"Kept with the post: {names}.", undo=lambda: remove_proofs(desk().folder, numbers))
+    return done(f"Kept with the post: {names}.", undo=lambda: desk().folder.database.write(delete_proofs, numbers))
 
 
 @pages.get("/proofs/<int(max=2147483647):proof>")
