@@ -1,10 +1,16 @@
 """What a note advises, and what a ruling on it still covers."""
 
+import json
 from dataclasses import replace
 
 from engine.findings import Finding, unmet
+from engine.pack_loading import load_pack
 from engine.rulings import Ruling
+from engine.setup import Setup
 from engine.turns.apply_rulings import finding_anchor
+from reports.context import Context
+from reports.formats.render import as_json, fragments
+from reports.players.notes import notes_report
 from reports.public import public_view
 from tests.support.rulebook import BOOK, Case, Play, noted, still_owed
 
@@ -52,3 +58,11 @@ def test_a_rulers_die_is_not_taken_for_an_action_whose_roll_has_a_loose_label():
     link = "[url=https://forums.example.org/showthread.php?p=2#post2]13[/url]"
     judged = played(f"{dice}post Ann\n  1. [Intrigue] Investigate the queen's murder ({link})\n")[1]
     assert judged.turns[0].actions[0].roll.total == 13
+
+
+def test_a_stored_note_words_a_narrated_action_as_the_live_one_does():
+    view = public_view(played("post Ann\n  1. [Intrigue] Investigate the comet - 15\n")[1])
+    stored = json.loads(as_json(notes_report(view, Context("", Setup(load_pack("mw-alpha")), str))))
+    assert "the GM tells what comes of it" in "".join(
+        text for _, text in fragments("notes", stored, "text", stored=True)
+    )

@@ -21,6 +21,9 @@ _CHANGES_HANDS = re.compile(
     r"|(?:can|may|shall) have)\b"
 )
 _TREASURE = re.compile(r"(?i)\b(?:treasures?|(?:\d+|one|two|three) (?:gold|coins?|t))\b")
+_KEPT_OR_SPENT = re.compile(
+    r"(?i)\b(?:hoard|sav|spen[dt]|stash)\w* (?:\w+ ){0,2}?treasures?\b(?! (?:to|for) (?-i:[A-Z]))"
+)
 _FEALTY = re.compile(r"(?i)\b(?:vassal\w*|fealty|homage|liege|overlord|allegiance|(?:bend|bent)s? the knee)\b")
 _POST = re.compile(r"(?i)\b(?:trad(?:e|ing) posts?|tp ?\d*|post \d)\b")
 _NOT_NOW = re.compile(
@@ -51,9 +54,10 @@ def _in_passage(passage: Passage, reading: Reading, vocabulary: Vocabulary) -> I
         if is_of_action and not gives and (own or not at or not has_verb):
             continue
         found = {"treasure": _TREASURE, "fealty": _FEALTY} | ({"post": _POST} if has_verb else {})
-        kinds_named = tuple(kind for kind, pattern in found.items() if pattern.search(sentence))
+        words = sentence if gives else _KEPT_OR_SPENT.sub("", sentence)
+        kinds_named = tuple(kind for kind, pattern in found.items() if pattern.search(words))
         if has_verb or kinds_named or is_side_order or is_of_deals:
-            goods, in_return = traded_goods(sentence[gives.start() if gives and is_of_action else 0 :], vocabulary)
+            goods, in_return = traded_goods(words[gives.start() if gives and is_of_action else 0 :], vocabulary)
         elif _TWO_NAMES.search(sentence) and not actions:
             goods, in_return = Goods(Mention(sentence)), None
         else:
