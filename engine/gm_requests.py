@@ -1,10 +1,11 @@
 """What a round still needs from the GM: rolls, and answers where the rules leave a choice."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
+from itertools import product
 
 from engine.rulings import Ruling
 from grammar.reading import Roll
@@ -88,12 +89,19 @@ class GmRequests:
 
     In a run that `looks_ahead`, a pack goes on past the dice that are missing, to ask for all that may follow them.
     Only the `rolls` of such a run are used. `wanted` has the code of every request, open or not.
+    `pasted_ids` gives, by a post's id, those that it had if it was pasted before its page came in.
     """
 
     def __init__(
-        self, round_: int, closed: bool, rulings: Sequence[Ruling], posted: Iterable[Roll], earlier: Iterable[Ruling]
+        self,
+        round_: int,
+        closed: bool,
+        rulings: Sequence[Ruling],
+        posted: Iterable[Roll],
+        earlier: Iterable[Ruling],
+        pasted_ids: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
-        self._round, self._closed, self.looks_ahead = round_, closed, False
+        self._round, self._closed, self.looks_ahead, self._pasted_ids = round_, closed, False, pasted_ids or {}
         self._answers = {ruling.code: ruling.value for ruling in (*earlier, *rulings) if ruling.kind == "answer"}
         self._made: dict[tuple[str, str], Roll] = {}
         for roll in posted:
@@ -103,6 +111,18 @@ class GmRequests:
         self.wanted: set[str] = set()
         self.rolls: dict[str, RequestedRoll] = {}
         self.questions: dict[str, Question] = {}
+
+    def _forms(self, part: object) -> Iterable[object]:
+        """Returns a part of a key as it is, and then as it was while any of the posts in it was only pasted."""
+        if type(part) is tuple:
+            return product(*map(self._forms, part))
+        return (part, *self._pasted_ids.get(part, ())) if isinstance(part, str) else (part,)
+
+    def _codes(self, key: Sequence[object]) -> list[str]:
+        """Returns a request's code, and then the others under which the GM may have met it."""
+        codes = [short_code(self._round, *form) for form in product(*map(self._forms, key))]
+        self.wanted.update(codes)
+        return codes
 
     def request_roll(
         self,
@@ -119,9 +139,8 @@ class GmRequests:
 
         `key` must be the same on every run. A `bare` roll is asked for before its modifiers are settled.
         """
-        code, parts = short_code(self._round, *key), tuple(part for part in parts if part[1])
-        self.wanted.add(code)
-        made = self._made.get((code, dice))
+        codes, parts = self._codes(key), tuple(part for part in parts if part[1])
+        code, made = codes[0], next((self._made[each, dice] for each in codes if (each, dice) in self._made), None)
         if made is None or made.total is None:
             if self._closed:
                 self.rolls[code] = RequestedRoll(code, label, dice, 0 if bare else sum_parts(parts), private, lacks)
@@ -131,9 +150,8 @@ class GmRequests:
 
     def ask(self, key: Sequence[object], text: str, *options: str) -> str | None:
         """Returns the option that the GM chose, or the only one. Otherwise asks the question and returns None."""
-        code = short_code(self._round, *key)
-        self.wanted.add(code)
-        answer = options[0] if len(options) == 1 else self._answers.get(code)
+        code = self._codes(key)[0]
+        answer = options[0] if len(options) == 1 else self.answer_to(key)
         if answer in options:
             return answer
         if self._closed:
@@ -142,8 +160,7 @@ class GmRequests:
 
     def answer_to(self, key: Sequence[object]) -> str | None:
         """Returns the GM's answer to a question, which they may give without being asked."""
-        self.wanted.add(code := short_code(self._round, *key))
-        return self._answers.get(code)
+        return next((self._answers[code] for code in self._codes(key) if code in self._answers), None)
 
     def confirm(self, key: Sequence[object], text: str) -> bool | None:
         """Asks the GM for a yes or a no. Returns None until there is an answer."""

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import accumulate, chain
 
-from engine.evidence.copies import CLOCK_SLACK, Evidence, PageCopy, Thread, Version, post_order
+from engine.evidence.copies import CLOCK_SLACK, Evidence, PageCopy, Thread, Version, pasted_id, post_order
 from engine.evidence.coverage import deleted_posts
 
 _CLOCK_CHANGE = timedelta(hours=1)
@@ -79,6 +79,12 @@ class History:
             candidates,
             key=lambda s: (s.version.edited_at or self.posted_at, not s.is_pasted, s.sort_time, s.copy.viewer),
         )
+
+    @cached_property
+    def pasted_ids(self) -> list[str]:
+        """The other ids that it had if it was first pasted, though that paste may have been taken back since."""
+        versions = {version for version, _ in self.seen}
+        return sorted({pasted_id(version.author, version.posted_at) for version in versions} - {self.post})
 
     def seen_after(self, moment: datetime) -> bool:
         """Whether some copy is certainly from after a moment."""

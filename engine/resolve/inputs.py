@@ -83,7 +83,8 @@ def round_inputs(
     so_far = [ruling for ruling in timeline.setup.rulings if ruling.round <= number]
     own = [ruling for ruling in so_far if ruling.round == number]
     earlier = [ruling for ruling in so_far if ruling.round < number]
-    requests = GmRequests(number, closed, own, log.rolls_by_gms(since), earlier)
+    pasted_ids = {history.post: history.pasted_ids for history in timeline.posts_in(round_)}
+    requests = GmRequests(number, closed, own, log.rolls_by_gms(since), earlier, pasted_ids)
     posts, dice = RoundPosts(timeline, round_), RoundDice(log, round_, since, turns)
     pack, centres = timeline.setup.pack, timeline.setup.region_centres
     return RoundInputs(pack, number, closed, opening, turns, own, so_far, posts, dice, requests, centres)

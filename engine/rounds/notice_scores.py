@@ -6,7 +6,6 @@ from datetime import datetime
 from itertools import islice
 from typing import Literal
 
-from engine.evidence.copies import pasted_id
 from engine.evidence.history import History
 from engine.gm_requests import YES, short_code
 from engine.rounds.rounds import Calendar, Round
@@ -73,8 +72,7 @@ class ScoredNotice:
 
     def answer_among(self, answers: Mapping[str | None, Ruling]) -> Ruling | None:
         """Returns the GM's answer, which may be from when the post was only pasted."""
-        history = self.posted.history
-        pasted = (pasted_id(each.author, each.posted_at) for each, copy in history.seen if copy.route == "paste")
+        history, pasted = self.posted.history, self.posted.history.pasted_ids
         return next(filter(None, (answers.get(self._code(post)) for post in (history.post, *pasted))), None)
 
 

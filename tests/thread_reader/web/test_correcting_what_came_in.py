@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.desk import Tab
 from tests.support.forum import ACTIONS
-from tests.support.games import UNIT, turn
+from tests.support.games import UNIT, queue, turn, verdicts
 from thread_reader.importing.paste import PastedPost, store_pastes
 from thread_reader.maps.colours import styles_for
 from thread_reader.maps.views import round_map
@@ -37,6 +37,21 @@ def test_rulings_on_a_pasted_post_hold_when_its_page_comes_in(table, forum, tab)
     table.save()
     assert [action["verdict"] for action in table.turn()["actions"]] == pasted and "invalid" not in pasted
     assert "Stored a further copy of 1 known post." in paste(table, forum, "Ann")
+
+
+def test_a_roll_made_for_a_pasted_post_holds_when_its_page_comes_in(table, forum, tab):
+    forum.post("Bo", turn(UNIT))
+    table.save()
+    forum.post("Ann", theft := turn("[Int] Steal 1 treasure from Bo - 13"))
+    posts = [PastedPost("Ann", forum.threads[ACTIONS][-1].at, theft)]
+    table.close(1)
+    posts.append(PastedPost("Gm", forum.threads[ACTIONS][-1].at, "End of Round 1"))
+    store_pastes(table.folder, str(ACTIONS), posts, None)
+    tab.open("/round/1").press("Roll them all here")
+    pasted = verdicts(table.turn())
+    table.save()
+    assert verdicts(table.turn()) == pasted != ["pending"]
+    assert not table.summary()["rolls_owed"] and "ruling-unplaced" not in queue(table)
 
 
 def test_a_first_post_is_doubted_only_if_the_gm_has_not_named_its_author(table, forum, tab):
