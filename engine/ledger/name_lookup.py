@@ -116,6 +116,10 @@ class NameLookup:
             return f"{row.text('ruler')} of {self._ledger.realm_name(row.name)}"
         return self._ledger.realm_name(row.name) if kind == REALMS else row.name
 
+    def row_named(self, table: str, name: str) -> Row:
+        """Returns the row with exactly that name, which is empty if the table has none."""
+        return self._ledger.row(table, name)
+
     def all_of(self, kind: str) -> dict[str, Row]:
         return dict(sorted(((self.label(kind, row), row) for row in self._rows[kind].values()), key=lambda p: p[0]))
 

@@ -64,8 +64,13 @@ class PlayerNames:
         return next(iter(rows.values())) if len(rows) == 1 else None
 
     def _unknown(self, mention: Mention, kind: str, rows: Mapping[str, Row]) -> dict[str, Row]:
-        """Asks which of some rows is meant by a name in the mention that no table has, if there is such a name."""
-        words = self._lookup.unknown_name(mention) if rows else None
+        """Asks which of some rows is meant by a name in the mention that no table has, if there is such a name.
+
+        A GM need not list the organizations, so such a name may also be one of its own.
+        """
+        words = self._lookup.unknown_name(mention) if rows or kind == ORGANIZATIONS else None
+        if words and kind == ORGANIZATIONS:
+            rows = {**rows, f"an organization called {words}": self._lookup.row_named(kind, words)}
         row = self._ask(Naming(words, rows, False), "No table has that name.", (kind,)) if words else None
         return {self._lookup.label(kind, row): row} if row else {}
 

@@ -136,7 +136,14 @@ def _needs_gm(judged: JudgedRound, context: Context) -> list[dict[str, Any]]:
 
 
 def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
-    """Returns the actions that are in order, but whose outcome the rules leave to the GM."""
+    """Returns the undecided actions that no finding puts before the GM.
+
+    One that a mere note holds up is left out only while its player or an open question may still settle it.
+    """
+
+    def holding(action: JudgedAction, turn: JudgedTurn) -> list[Finding]:
+        return [finding for finding in turn.findings if finding.effect and action.entry.number in finding.actions]
+
     return [
         {
             "player": turn.player,
@@ -147,12 +154,13 @@ def _to_resolve(judged: JudgedRound) -> list[dict[str, Any]]:
             "entered": action.entry.secret_cover is not None,
             "total": action.roll.total,
             "waits_for": action.waits_for,
+            "notes": [finding.message for finding in holding(action, turn)],
             "told_in_closer": _is_told_in_closer(action, turn),
         }
         for turn in judged.turns
         for action in turn.actions
         if action.verdict in (Verdict.GM_DECIDES, Verdict.PENDING)
-        and not any(f.effect and action.entry.number in f.actions for f in turn.findings)
+        and not any(f.needs_gm or judged.questions or not turn.turn.closed for f in holding(action, turn))
     ]
 
 

@@ -29,7 +29,8 @@ class OrganizationAction(MwAlphaHandler):
     def organization(self) -> str | None:
         """The organization that the line names. One that slanders a realm need not name itself."""
         own = self.holdings.organization(self.player) if isinstance(self, Slander) else None
-        is_needed = "organizations" in self.opening.kept and not (own or isinstance(self, AttackOnBase))
+        is_kept = not self.opening.kept.isdisjoint(("organizations", "reputations"))
+        is_needed = is_kept and not (own or isinstance(self, AttackOnBase))
         row = (self.names.needed_row if is_needed else self.names.row)(self.order.details, "organizations")
         return row.name if row else own.name if own else None
 

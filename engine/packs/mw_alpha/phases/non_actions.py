@@ -62,9 +62,10 @@ class _NonAction:
                 self.writer.add(self.realm, troops.column, -count)
 
     def spend_favor(self, terms: orders.FavorSpent) -> None:
-        organization = self.names.row(terms.clause, "organizations")
+        is_kept = "reputations" in self.state.opening.kept
+        organization = (self.names.needed_row if is_kept else self.names.row)(terms.clause, "organizations")
         if organization is None:
-            if "reputations" in self.state.opening.kept and not self.names.doubts:
+            if is_kept and not self.names.doubts:
                 self.note("order-unclear", "info", "The line does not make the organization clear.")
             return
         name, row = organization.name, self.writer.current(self.holdings.reputation(self.player, organization.name))
