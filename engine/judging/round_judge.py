@@ -22,6 +22,7 @@ from engine.ledger.cells import changed_cells, fact_in
 from engine.ledger.ledger import Ledger, Source
 from engine.ledger.organizations import as_realm, organization_rows
 from engine.ledger.realm import Realm, realm_of, write_realm
+from engine.ledger.renaming import predecessors
 from engine.ledger.sheets import apply_ledger_rulings, player_finder
 from engine.ledger.writer import LedgerWriter
 from engine.pack_loading import resolver_for
@@ -309,6 +310,6 @@ class RoundJudge:
             known,
             state.fronts,
             open_for=self._running_deadlines(roster) if closed else {},
-            handed_over={self.named(r.value): self.named(str(r.player)) for r in self.rulings if r.kind == "hand-over"},
+            handed_over=predecessors(self.rulings, self.named),
         )
         return judged, state

@@ -22,6 +22,15 @@ def successors(rulings: Iterable[Ruling], ledger: Ledger, named: Named) -> dict[
     return {old: new for old, new in found.items() if not ledger.has(ledger.row(REALMS, old))}
 
 
+def predecessors(rulings: Iterable[Ruling], named: Named) -> dict[str, str]:
+    """Returns from whom each new player has their realm, passing over any who only held it in between."""
+    found: dict[str, str] = {}
+    for ruling in (r for r in rulings if r.kind == "hand-over"):
+        old = named(str(ruling.player))
+        found[named(ruling.value)] = found.pop(old, old)
+    return {new: old for new, old in found.items() if new != old}
+
+
 def with_successors(named: Named, handed_over: Mapping[str, str], listed: Collection[str] = ()) -> Named:
     """Returns `named`, with a former player standing for their successor unless a table of realms has `listed` both."""
     players = {bare_name(named(name)) for name in listed}

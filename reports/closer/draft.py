@@ -250,7 +250,8 @@ class _Draft:
             self.blocks["opening"].append(line)
         for new, old in view.handed_over.items():
             realm = view.closing.realm_name(new)
-            pattern = ("The realm" if realm == new else "{realm}") + " has a new player: {new} takes over from {old}."
+            named = "{realm} has a new player: {new} takes over from {old}."
+            pattern = "{new} takes over the realm that {old} played." if realm == new else named
             line = self.line((new, "handed over"), pattern, {"new": new, "old": old, "realm": realm})
             self.blocks["opening"].append(line)
 

@@ -162,7 +162,7 @@ def undo(number: int, gm: GmOption = None, config: ConfigOption = None) -> None:
     from thread_reader import rulings
     from thread_reader.house_rules.wordings import drop_wording
 
-    rulings.undo(folder := open_game(config), number, gm)
-    inform(f"Ruling {number} is undone.")
+    for undone in rulings.undo(folder := open_game(config), number, gm):
+        inform(f"Ruling {undone.id} is undone.")
     for line in drop_wording(folder, number):
         inform(line)

@@ -28,6 +28,12 @@ class PlayerRulings(RulingBase):
         if not ledger.has(realm):
             raise UserError(f"{player} has no realm as round {self.number} opens; ", remedies.NAME_ROUND, ".")
         if ledger.has(own := ledger.find(REALMS, (member,))) and not (own.key == realm.key and own.flag("retired")):
+            handed = (r for r in reversed(self.game.setup.rulings) if r.kind == "hand-over" and r.round == self.number)
+            if given := next((r for r in handed if self.game.members.named(r.value) == member != r.player), None):
+                raise UserError(
+                    f"{member} has {given.player}'s realm by ruling {given.id}, and a member can have only one. "
+                    "If that was a mistake, undo that ruling first."
+                )
             first = min(fact.source.round for latest in own.facts.values() for fact in latest.history)
             raise UserError(
                 f"{member} has had a realm since round {first}, and a member can have only one. "

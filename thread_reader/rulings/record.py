@@ -83,14 +83,30 @@ def round_of(folder: GameFolder, number: int) -> int:
     return folder.database.read(_in_force, number).round
 
 
-def undo(folder: GameFolder, number: int, gm: str | None) -> Ruling:
+def _resting_on(first: Ruling, rulings: Sequence[Ruling]) -> list[Ruling]:
+    """Returns the later hand-overs and retirements of a realm whose player has it only by the ruling `first`."""
+    if first.kind != "hand-over" or first.value.casefold() == str(first.player).casefold():
+        return []
+    later = (r for r in rulings if r.kind in ("hand-over", "retire") and (r.round, r.id) > (first.round, first.id))
+    holder, found = first.value.casefold(), []
+    for ruling in sorted(later, key=lambda r: (r.round, r.id)):
+        if str(ruling.player).casefold() == holder:
+            found.append(ruling)
+            holder = ruling.value.casefold() if ruling.kind == "hand-over" else holder
+    return found
+
+
+def undo(folder: GameFolder, number: int, gm: str | None) -> list[Ruling]:
+    """Takes a ruling back, with any that mean nothing without it, and returns them all."""
     gm = ruling_gm(folder, gm)
     with folder.database.writing() as connection:
         ruling = _in_force(connection, number)
-        if ruling.round in finalized_rounds(connection):
-            raise FinalizedError(ruling.round)
-        undo_ruling(connection, number, gm, folder.clock())
-    return ruling
+        undone = [ruling, *_resting_on(ruling, load_rulings(connection))]
+        if final := [each.round for each in undone if each.round in finalized_rounds(connection)]:
+            raise FinalizedError(final[0])
+        for each in undone:
+            undo_ruling(connection, each.id, gm, folder.clock())
+    return undone
 
 
 def attach_proofs(folder: GameFolder, post: str, proofs: Sequence[tuple[str, bytes]]) -> list[int]:

@@ -47,7 +47,7 @@ def pick_gm() -> Response:
 @pages.post("/undo")
 def take_back() -> Response:
     numbers = sorted(request.form.getlist("ruling", type=int), reverse=True)
-    before, undone = desk().snapshot, [undo(desk().folder, number, gm()) for number in numbers]
+    before, undone = desk().snapshot, [each for number in numbers for each in undo(desk().folder, number, gm())]
     lines = [f"Ruling {ruling.id} is undone. It said: {ruling_text(ruling, before.game.setup)}" for ruling in undone]
     lines += [line for number in numbers for line in drop_wording(desk().folder, number)]
     return done(*lines, *changed_results(before, desk().snapshot, undone))

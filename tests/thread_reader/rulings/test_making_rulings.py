@@ -231,7 +231,7 @@ def test_a_finalized_round_takes_no_ruling_and_no_undo_until_it_is_reopened(tabl
         with pytest.raises(UserError, match="thread-reader reopen"):
             change()
     reopen(table.folder, 1, None)
-    assert undo(table.folder, made.id, None) == made
+    assert undo(table.folder, made.id, None) == [made]
 
 
 def test_rulings_made_at_once_from_one_snapshot_are_all_kept(table, maker):

@@ -5,10 +5,11 @@ import pytest
 from tests.support.desk import Tab
 from tests.support.forum import ACTIONS
 from tests.support.games import UNIT, queue, turn, verdicts
+from thread_reader import UserError
 from thread_reader.importing.paste import PastedPost, store_pastes
 from thread_reader.maps.colours import styles_for
 from thread_reader.maps.views import round_map
-from thread_reader.rulings import RulingMaker
+from thread_reader.rulings import RulingMaker, undo
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
 
@@ -98,3 +99,22 @@ def test_a_realm_keeps_its_colour_with_a_new_player_and_a_new_name(table, forum,
     RulingMaker(table.folder, 1, None, "left").hand_over("Ann", "Newt")
     RulingMaker(table.folder, 1, None, "renamed").ledger("realms", ["Newt"], "realm", "Dryland")
     assert colours() == {"Dryland": before["Fenland"]}
+
+
+def test_a_mistyped_hand_over_is_not_told_and_is_undone_with_its_correction(table, forum, tab):
+    forum.post("Ann", turn(UNIT))
+    forum.post("Bo", turn(UNIT))
+    table.close(1)
+    table.open(2)
+    forum.post("Newt", turn(UNIT))
+    table.close(2)
+    table.save()
+    mistyped = RulingMaker(table.folder, 2, None, "left").hand_over("Ann", "Nwet")
+    RulingMaker(table.folder, 2, None, "typo").hand_over("Nwet", "Newt")
+    closer = table.report("closer", number=2)
+    assert "Newt takes over the realm that Ann played." in closer and "Nwet" not in closer
+    with pytest.raises(UserError, match=r"by ruling 2, .* undo that ruling first"):
+        RulingMaker(table.folder, 2, None, "slip").hand_over("Bo", "Newt")
+    assert [ruling.id for ruling in undo(table.folder, mistyped.id, None)] == [1, 2]
+    RulingMaker(table.folder, 2, None, "left").hand_over("Ann", "Newt")
+    assert [each["player"] for each in table.summary(2)["turns"]] == ["Bo", "Newt"]
