@@ -139,6 +139,10 @@ KINDS = {
         "The posted bookkeeping is not the ledger's.",
         "Correct your bookkeeping, or tell the GM if the tables are wrong.",
     ),
+    "ruler-fallen": Kind(
+        "A turn is posted under a ruler who was killed, captured or overthrown.",
+        "Post your new ruler's name and scores, or tell the GM how the old one came back.",
+    ),
     "heir-scores": Kind(
         "A new ruler's scores are missing, or do not fit the rolls.",
         "Roll 1d4 for each attribute, and post the new scores.",

@@ -164,9 +164,30 @@ def _left_unannounced(state: State, row: Row) -> _Inheritance:
     return _Inheritance(scores, growth, ())
 
 
+def _fallen_ruler_in_post(state: State, judged: JudgedTurn) -> str | None:
+    """Returns the name of the ruler whose fall left the throne empty, if the turn is still posted under it."""
+    row = state.holdings.realm(judged.player)
+    earlier = (
+        [fact for fact in row.facts["ruler"].history if fact.source.round < state.round] if "ruler" in row.facts else []
+    )
+    if not (row.flag("interregnum") and earlier[1:] and earlier[0].source.what == state.clearing_step):
+        return None
+    name = str(earlier[1].value or "")
+    was, posted = set(name.casefold().split()), [each.ruler for each in judged.turn.readings if each.ruler]
+    now = set(posted[-1].casefold().split()) if posted and not judged.turn.realm.newly_crowned else set()
+    return name if was and now and (now <= was or was <= now) else None
+
+
 def check_new_ruler(state: State, judged: JudgedTurn) -> None:
     """Checks the first scores that a ruler reigns with, however the throne fell vacant, unless the GM gave them."""
     turn, row = judged.turn, state.holdings.realm(judged.player)
+    if fallen := _fallen_ruler_in_post(state, judged):
+        message = (
+            f"{fallen} was killed, captured or overthrown, but the post still has that ruler. "
+            "The ledger follows the post, which is right only if they are back on the throne."
+        )
+        state.add_note(judged.player, Finding("ruler-fallen", "warning", message))
+        return
     if row.flag("interregnum"):
         left = _Inheritance.of_cell(row.items("inheritance"))
     else:
@@ -232,7 +253,7 @@ def replace_ruler(state: State, judged: JudgedTurn) -> None:
         else:
             state.add_news("vacancy", realm=judged.name)
             state.add_asides(growth=[growth] if judged.growth else [])
-    elif crowned or row.flag("interregnum"):
+    elif crowned or (row.flag("interregnum") and not _fallen_ruler_in_post(state, judged)):
         _name_new_ruler(state, judged)
     if leaves or crowned:
         for reputation in state.closing.rows_of("reputations", player):
