@@ -49,7 +49,7 @@ def _army(army: ArmyAsRead, turn: JudgedTurn | None) -> dict[str, Any]:
 
 def _results(front: FrontAsRead, judged: JudgedRound) -> list[dict[str, Any]]:
     """Returns what has come of a front, each as a sentence with its sums."""
-    own = (news for news in judged.news if news.front == front.name)
+    own = (news for news in judged.news if news.front in (front.name, f"region {front.region}"))
     return [
         {"text": plain_text(polished(fill_pattern(news.pattern, news.values, ()))), "sums": [*map(sum_text, news.sums)]}
         for news in own

@@ -234,3 +234,10 @@ def test_a_battle_keeps_its_dice_and_its_commander_when_the_realms_and_the_hero_
     assert terms(table)["commander"] == "Ironhand"
     assert (table.summary()["rolls_owed"], table.summary()["needs_gm"]) == ([], [])
     assert re.findall(r"= \d+", sums(table)) == before
+
+
+def test_the_front_of_a_region_with_a_name_shows_what_came_of_it(table, forum):
+    war(table)
+    tab = Tab(create_app(Desk(table.home / "config.toml", clock=lambda: forum.now)))
+    front = tab.open().press("Roll them all here").text(".front")
+    assert "Orm (region 2)" in front and "What came of it" in front
