@@ -15,6 +15,7 @@ SEE_PASTES = Remedy("`thread-reader unpaste` lists them", "“Stored pages” li
 IMPORT_OR_COOKIES = Remedy("import them, or put fresh cookies in cookies.txt beside the config", "bring them in")
 DESCRIBE_FORUM = Remedy("describe the forum under [forum] in the config", "see “Other forums” in the manual")
 WITH_OWN_TIME = Remedy("with its own --seen-at", "with the time of saving, under “Bring in”")
+GIVE_TIME_SAVED = Remedy("give the right time with --seen-at", "give the time at which you really saved it")
 MIND_THE_ZONE = Remedy("a time with no offset is read in the game's time zone", "times are in the game's time zone")
 
 # The drawn map.

@@ -31,7 +31,7 @@ def action_budget(turn: Turn) -> Iterator[Finding]:
         reason = f"no realm has more than {most}"
     if doubtful := numbers[budget:most]:
         plain = f"{budget} with its bonus" if bonus else budget
-        message = f"{len(entries)} actions. A plain realm has {plain}, and this realm's title is not known."
+        message = f"{len(entries)} actions. A plain realm has {plain}, and the ledger's Title for this realm is empty."
         yield Finding("over-budget", "warning", message, doubtful, Verdict.GM_DECIDES)
     if barred := numbers[most:]:
         void = turn.pack.chosen("over_budget") == "void"

@@ -1,5 +1,6 @@
 """The GM's rulings in words. For GMs only: they give secret actions and private rolls away."""
 
+import re
 from datetime import datetime
 from typing import Any
 
@@ -50,6 +51,8 @@ def _entry_text(ruling: Ruling, setup: Setup) -> str:
     table = setup.pack.tables.get(terms["table"])
     if table and terms["column"] == table.key_columns[0].id:
         return f"in {table.name}, {terms['key'][0]} is called {value} from round {ruling.round} on."
+    if table and terms["value"] == []:
+        return f"{table.name} lists {', '.join(terms['key'])}, with nothing under {column}, {when}."
     return f"in {table.name if table else terms['table']}, {column} of {', '.join(terms['key'])} {change} {when}."
 
 
@@ -99,8 +102,14 @@ def _finding_text(ruling: Ruling, line: str | None) -> str:
     if ruling.player is None and line:
         return f"you have noted this of the round: “{line}”"
     subject = f"{who}'s “{line}”" if line else f"{who}'s turn"
-    kind = KINDS.get(str(ruling.code))
-    return f"on {subject}, this {'stands' if upheld else 'is let pass'}: {kind.meaning if kind else ruling.code}"
+    kind, outcome = KINDS.get(str(ruling.code)), "stands" if upheld else "is dropped"
+    return f"the objection to {subject} {outcome}. It was: {kind.meaning if kind else ruling.code}"
+
+
+def _question_in(text: str) -> str:
+    """Returns a question without the hints that follow it."""
+    found = re.match(r"(?:“[^”]*”|[^“?])*\?", text)
+    return found[0] if found else text
 
 
 def ruling_text(ruling: Ruling, setup: Setup) -> str:
@@ -123,7 +132,7 @@ def ruling_text(ruling: Ruling, setup: Setup) -> str:
         "retire": f"{who}'s realm is out of play from round {ruling.round} on.",
         "secret": f"{who}'s secret action is “{value}”.",
         "confirm": f"ruling {ruling.code} is confirmed for {who}'s “{value or line}”{order}.",
-        "answer": f"“{line or ruling.code}” is answered: {value}.",
+        "answer": f"{_question_in(line or str(ruling.code))} The answer is: {value}.",
     }
     replaced = "".join(f" It takes the place of ruling {number}'s verdict." for number in ruling.replaces)
     return (texts.get(ruling.kind) or _finding_text(ruling, line)) + replaced

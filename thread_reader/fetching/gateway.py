@@ -124,7 +124,7 @@ class Gateway:
             return decode(rules, _charset(response))
         self._stop_if_asked(url, response, data)
         if response.status_code >= 500:
-            raise errors.ServerError(f"HTTP {response.status_code} for its robots.txt")
+            raise errors.ServerError(f"its error number {response.status_code}, for its robots.txt")
         return ""
 
     def _admit_page(self, url: str) -> RequestsCookieJar:
@@ -222,9 +222,9 @@ def _fault(status: int, body: bytes) -> UserError:
         return errors.LoginWallError()
     if 400 <= status < 500 and status != 408:
         return errors.BlockedError(
-            f"The forum refuses to answer a program (HTTP {status}); save the pages from your browser and import them."
+            "The forum refuses to answer a program; save the pages from your browser and bring them in."
         )
-    return errors.ServerError(f"HTTP {status}")
+    return errors.ServerError(f"its error number {status}")
 
 
 def _retry_after(header: str, now: datetime) -> timedelta:

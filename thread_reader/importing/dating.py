@@ -1,9 +1,9 @@
 """Works out when a saved page was loaded."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 
-from engine.remedies import WITH_TIME_OF_SAVING
+from thread_reader import remedies
 from thread_reader.errors import UserError
 from thread_reader.forums import described
 from thread_reader.forums.described import Selectors
@@ -39,12 +39,12 @@ class DatedPage:
         return not all(post.times_sure for post in posts) or any(self.capture.at - at < _NAMED_DAYS for at in times)
 
 
-def refuse_too_early(given: datetime | None, newest: datetime | None) -> None:
+def refuse_too_early(given: datetime | None, newest: datetime | None, zone: tzinfo | None) -> None:
     if given and newest and newest > given + _CLOCK_SLACK:
+        posted, saved = (f"{at.astimezone(zone or UTC):%Y-%m-%d %H:%M %Z}" for at in (newest, given))
         raise UserError(
-            f"The page holds a post from {newest:%Y-%m-%d %H:%M} UTC, so it cannot have "
-            f"been saved at {given:%Y-%m-%d %H:%M} UTC; give the right time ",
-            WITH_TIME_OF_SAVING,
+            f"The page holds a post from {posted}, so it cannot have been saved at {saved}; ",
+            remedies.GIVE_TIME_SAVED,
             ".",
         )
 
@@ -64,7 +64,7 @@ def date_page(
     given = saved.loaded_at or seen_at
     page = read_page(saved.html, Clock(given or saved.saved_at, given is not None, zone, order), selectors)
     newest = max((post.posted_at for post in page.posts if post.posted_at and post.times_sure), default=None)
-    refuse_too_early(given, newest)
+    refuse_too_early(given, newest, zone)
     if given:
         own = None if saved.loaded_at else page.served_at or page.served_near
         if own and given - own > _CLOCK_SLACK:

@@ -104,7 +104,7 @@ def _retime(connection: Connection, folder: GameFolder, copy: StoredCopy, at: da
     hint = copy.file_at or max(times, default=copy.at)
     capture = PageCapture(at or hint, copy.route, at is not None, copy.source)
     if html is None:
-        refuse_too_early(at, max(times, default=None))
+        refuse_too_early(at, max(times, default=None), config.zone)
         retime(connection, copy.number, copy.page_id, capture, None)
         return
     if at is None:

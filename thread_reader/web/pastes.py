@@ -111,6 +111,7 @@ def confirm() -> Response:
     if not (posts := _confirmed_posts()):
         raise UsageError("Every post is left out, so nothing was stored.")
     lines = _store(posts, given)
+    given["confirmed"] = "yes"
     return done(*lines, to=url_for("queue.home"), undo=undo_since(before))
 
 

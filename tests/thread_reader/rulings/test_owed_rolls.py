@@ -152,7 +152,7 @@ def test_rolling_all_goes_through_the_stages_and_up_to_a_question(game):
         maker(game).answer(question["code"], "a")
     maker(game).answer(question["code"], "Taken")
     text = game.report("summary")
-    assert "The hero is taken alive, [how]." in text and "“Slain or taken?” is answered: taken alive." in text
+    assert "The hero is taken alive, [how]." in text and "Slain or taken? The answer is: taken alive." in text
 
 
 def test_a_roll_made_in_another_tab_is_not_rolled_over(game):

@@ -265,7 +265,7 @@ def test_the_commands(table, forum):
         return cli("pages", *words, cwd=table.home)
 
     assert "3. Page 1 of the actions thread (71-1.html): saved" in pages("list").stdout
-    assert "is answered: yes" in pages("confirm-time", 3).stderr and verdicts(table.turn()) == ["invalid"]
+    assert "The answer is: yes" in pages("confirm-time", 3).stderr and verdicts(table.turn()) == ["invalid"]
     assert "the results change for Ann" in pages("set-time", "--batch", 2, "--seen-at", at.isoformat()).stderr
     assert pages("take-back").returncode == 2 and pages("take-back", 3).returncode == 0
     listed = json.loads(pages("list", "--format", "json").stdout)["copies"]

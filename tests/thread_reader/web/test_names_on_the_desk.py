@@ -49,6 +49,7 @@ def test_an_organization_that_no_table_has_is_asked_about_and_may_be_new(table, 
 
 def test_an_action_that_a_note_holds_up_is_in_the_queue_after_the_close(table, desk_tab):
     desk_tab.press("Slag Hills")
+    assert "What does Ferry mean by “Slag”? The answer is: Slag Hills." in desk_tab.text(".said")
     assert "Nothing needs you yet" in desk_tab.text()
     table.close(1)
     table.save()

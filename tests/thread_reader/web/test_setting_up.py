@@ -121,6 +121,13 @@ def test_a_copied_page_is_stored_post_by_post_once_confirmed_and_is_undone_as_on
     assert not desk.snapshot.game.histories
 
 
+def test_back_after_storing_a_copied_page_does_not_say_that_nothing_is_stored(pasting):
+    assert "stored yet" in pasting.open("/pages").press("Bring them in", post=COPIED).text(".lead")
+    confirming = pasting.reply.request.full_path
+    lead = pasting.press("Store them").open(confirming).text(".lead")
+    assert "once already" in lead and "stored yet" not in lead
+
+
 def test_a_post_that_was_cut_in_two_is_joined_again_with_every_line(desk, pasting):
     copied = f"Ann\nPosted January 7, 2025 1:00 PM\n{UNIT}\nThe court\nToday, 6:00 PM\n{RAID}"
     pasting.open("/pages").press("Bring them in", post=copied).press("Store them", typed={"keep:2": "above"})

@@ -73,9 +73,10 @@ class TradingPostAction(MwAlphaHandler):
     def require_post(self) -> None:
         posts = self.place.number("posts")
         fact = f"region {self.region} has {counted(posts or 0, 'trading post')}"
-        self.require(
-            None if posts is None else (self.slot or 1) <= posts, "the region has that trading post", fact=fact
-        )
+        if posts is None:
+            self.unchecked.append("whether the region has that trading post, by the Posts column of Regions")
+        else:
+            self.require((self.slot or 1) <= posts, "the region has that trading post", fact=fact)
         if self.order.is_on_city and self.place.text("city"):
             self.require(False, "the post is not a city's", sure=False, fact=self.described(self.place, "city"))
 
