@@ -18,6 +18,7 @@ from engine.pairing import pair_up
 from engine.resolve.handler import UNDECIDED, ActionHandler
 from engine.resolve.resolver import RoundResolver
 from engine.rules.table_schema import REALMS
+from engine.secrecy.known_ledger import holds_secrets
 from engine.secrecy.private_text import pair_actions
 from engine.secrecy.two_ledgers import TwoLedgers
 from engine.turns.outcome import AuditedRoll
@@ -290,14 +291,16 @@ class Disclosure:
     def _without_false_notes(self, turn: JudgedTurn) -> JudgedTurn:
         """Returns a turn without the faults that a secret excuses, and without the notes on its differing actions."""
         differing = {seen.entry.number for seen in self._differing if seen.player == turn.player}
-        true = {finding.code for finding in self._true_turns[turn.player].findings}
-        messages = {finding.message for finding in self._true_turns[turn.player].findings}
+        true_turn = self._true_turns[turn.player]
+        true, messages = {f.code for f in true_turn.findings}, {f.message for f in true_turn.findings}
+        has_secret_orders = any(entry.private or entry.secret for entry in true_turn.turn.entries)
+        may_hide_a_sum = has_secret_orders or holds_secrets(self.true.resolver.state.opening)
 
         def stands(finding: Finding) -> bool:
             accuses = finding.severity != "info" or finding.code in _NO_POST_CODES
             of_growth = finding.code == "growth-mismatch" and turn.player in self._withheld_growth
             own = bool(differing.intersection(finding.actions)) and not finding.post
-            if finding.code in _OF_SUMS and not finding.actions and finding.message not in messages:
+            if may_hide_a_sum and finding.code in _OF_SUMS and not finding.actions and finding.message not in messages:
                 return False
             return not (own or of_growth or (accuses and not finding.actions and finding.code not in true))
 

@@ -96,7 +96,12 @@ def changed(lines, dice, pack):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("pack", PACKS)
 def test_a_late_change_that_alters_any_result_reaches_the_gm(pack, seed):
-    dice, case = drawn(pack, seed)
+    # In a few cases of the rule book, no change to a post alters a result.
+    assert any(late_changes_that_reach_the_gm(*drawn(pack, f"{seed} {draw}"), pack) for draw in range(3))
+
+
+def late_changes_that_reach_the_gm(dice, case, pack):
+    """Returns how many changes that alter a result it tried, of which each must reach the GM."""
     blocks = [block for block in case.rounds[0] if block[0] != "gm"]
     before, altering = results(Replay(case).round(blocks)), 0
     for _ in range(20):
@@ -115,4 +120,4 @@ def test_a_late_change_that_alters_any_result_reaches_the_gm(pack, seed):
         assert edits_for_the_gm(late.judge()), (case.title, blocks[index][2], lines)
         if (altering := altering + 1) == 3:
             break
-    assert altering
+    return altering
