@@ -11,7 +11,7 @@ _FIELD = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
 _WITH_DEFAULT = re.compile(r"\{(\w+)\|([^{}]*)\}")
 _REALM_FIELDS = ("realm", "other", "winner", "loser")
 _PROMPTS = {"where": "which region", "thing": "what", **dict.fromkeys(_REALM_FIELDS, "which realm")}
-_WITH_OF = re.compile(r"(?:[A-Z]\w+ ){1,2}of [A-Z]")
+_WITH_OF = re.compile(r"(?:[A-Z]\w+ ){1,2}of (?:the )?[A-Z]")
 _PLURAL_POLITY = re.compile(r"\b(?:Clans|Tribes|Isles|Islands|States|Cities|Towns|Kingdoms|Provinces|Peoples)$")
 _VERB = re.compile(r"(^ | and )(?!its\b)([a-z]+s)\b( its\b)?")
 

@@ -203,6 +203,10 @@ def _upheld(finding: Finding, ruling: Ruling) -> Finding:
         return replace(finding, effect=Verdict.FAILURE, ruling=ruling)
     if finding.change == "story":
         finding = replace(finding, message="The post was edited after the close, and the GM has ruled it void.")
+    if finding.code == TAKEN_BACK:
+        said, colon, quote = finding.message.partition(":")
+        said = said.replace("may take", "takes").replace("or replace it", "or replaces it").replace("may only", "only")
+        finding = replace(finding, message=said + colon + quote)
     voids = finding.effect in (Verdict.GM_DECIDES, Verdict.PENDING) or finding.code in EDIT_CODES
     return replace(finding, effect=Verdict.INVALID if voids else finding.effect, ruling=ruling)
 

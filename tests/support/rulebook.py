@@ -23,6 +23,7 @@ each of its cases. A block starts at the margin and its lines are indented; `#` 
       answer which post = 2             likewise for a question
       bonus Ann = 1                     any other ruling: its kind, the player or `all`, an action's number, its value
       secret Ann 2 = Raid TP 14.1 - 15
+      uphold Ann 1 = over-cap           a ruling on a finding, by its code
       found Ann 1 = 14                  the region that an exploration found
       modifier all = Buyout +2
     still open                          the round is judged before its close
@@ -172,6 +173,8 @@ class Play:
             turn = next(turn.turn for turn in judged.turns if turn.player == player)
             anchor = action_anchor(turn.entries[int(action) - 1], turn) if action else Anchor()
             ruling = replace(ruling, player=player, anchor=anchor, read_as=orders_on(anchor, turn))
+            if kind in ("uphold", "waive"):
+                ruling = replace(ruling, code=value, value="")
         if kind == "found":
             ruling = replace(ruling, value=json.dumps({"region": value, "cells": {}}))
         elif kind == "modifier":

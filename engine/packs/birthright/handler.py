@@ -9,7 +9,7 @@ from engine.findings import Verdict
 from engine.ledger.ledger import Row, bare_name
 from engine.ledger.stated_facts import is_from_gm
 from engine.ledger.writer import LedgerWriter
-from engine.packs.birthright.ids import UNNAMED, ActionId
+from engine.packs.birthright.ids import UNNAMED, UNPRICED, ActionId
 from engine.packs.birthright.lookups.domain import Domain, Work, indefinite
 from engine.packs.birthright.orders import Check, DomainOrder, Slot
 from engine.packs.birthright.state import State
@@ -109,6 +109,15 @@ class BirthrightHandler(PricedHandler):
         # A province whose level is given only in some other order need not be the domain's only one.
         is_in_passing = only and only.number("level") and not (only.flag("own") or is_from_gm(only))
         return self.sites[0] if self.sites else None if is_in_passing else only
+
+    @property
+    def target_rows(self) -> list[Row]:
+        """Every domain's rows for the province that it is aimed at: its own first, and then the ruler's."""
+        named = self.sites or self.domain.places_in(self.order.possible_places, anyones=True)
+        target = named[0] if named else self.site
+        name = target and bare_name(target.key[1])
+        rows = (row for row in self.opening.rows("provinces") if bare_name(row.key[1]) == name)
+        return sorted(rows, key=lambda row: (row.key[0] != self.player, bool(row.flag("foreign"))))
 
     @property
     def current_site(self) -> Row | None:
@@ -218,7 +227,12 @@ class BirthrightHandler(PricedHandler):
             self.compare_price(f"{what}, with what comes before it in the sentence,", total)
 
     def pay(self, what: str, price: Money | None) -> None:
-        """Charges a price and any further RP that the post spends. With no price, it charges the posted one."""
+        """Charges a price and any further RP that the post spends. With no price, it charges the posted one.
+
+        Where the rules ask for no sum, one that is not written as a price is left to the GM's question on payments.
+        """
+        if self.action.id in UNPRICED and not self.order.price.is_plain:
+            return
         posted = money(self.action.price)
         if price is not None and not self.agrees_with_post(price):
             self._warn_of_price(what, price)
@@ -315,7 +329,7 @@ class BirthrightHandler(PricedHandler):
         answers = {name: requests.answer_about_rules(key) for name, key in keys.items()}
         count = len(self.state.slots[self.player, "action"]) + list(answers.values()).count("yes")
         unsure = [name for name, answer in answers.items() if answer is None]
-        if count > most:
+        if count > most and not (self.order.slot is None and self.entry.rule.name in unsure):
             sure = self.order.slot is Slot.ACTION
             unless = "" if sure else ", unless one is a free action or a lieutenant's"
             self.violation(f"That makes {count} actions, and a season has {most}{unless}.", sure, "over-budget")

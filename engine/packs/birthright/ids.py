@@ -17,7 +17,10 @@ class ActionId(Id):
     RULE = "rule"
     RULE_HOLDING = "rule_holding"
     CREATE_HOLDING = "create_holding"
+    TRAIN = "train"
     OTHER = "other"
 
 
+# The rules ask no sum for these.
+UNPRICED = (ActionId.OTHER, ActionId.TRAIN)
 IDS = {"actions": ActionId}

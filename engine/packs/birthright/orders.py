@@ -20,13 +20,15 @@ class Slot(StrEnum):
 class Price:
     """The GB that an order pays. `options` are all that it could mean, the likeliest first.
 
-    `usual` is what it calls the base cost, and `rate` the price of one level or unit.
+    `usual` is what it calls the base cost, and `rate` the price of one level or unit. One that `is_plain` is
+    written as a price, and is not just a sum in the order's sentences.
     """
 
     options: tuple[Fraction, ...]
     is_total: bool
     usual: Fraction | None
     rate: Fraction | None
+    is_plain: bool = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -376,18 +378,23 @@ class TroopChange(Change):
 
 @dataclass(frozen=True)
 class LandChange(Change):
-    """A province, a holding or a work that is handed over, taken or destroyed."""
+    """A province, a holding or a work that is handed over, taken or destroyed. `is_cession` is of a whole province."""
 
     possible_places: tuple[str, ...]
     names_holding: bool
+    is_cession: bool
 
 
 @dataclass(frozen=True)
 class RulerChange(Change):
-    """A death, or if it `is_succession` a change of regent. `names` are those of the people in it."""
+    """A death, or if it `is_succession` a change of regent. `names` are those of the people in it.
+
+    `later_names` are those in the rest of its paragraph, among whom may be the heir.
+    """
 
     names: tuple[str, ...]
     is_succession: bool
+    later_names: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
+from engine.ledger.ledger import bare_name
 from engine.ledger.stated_facts import is_from_gm
 from engine.packs.birthright.actions import army, court, magic, provinces, rolled, trade, upkeep, works
+from engine.packs.birthright.ids import HOLDINGS, UNNAMED
 from engine.packs.birthright.lookups.domain import Domain
 from engine.packs.birthright.phases.changes import settle_before_orders, settle_succession
 from engine.packs.birthright.phases.review import review_turn
@@ -20,6 +22,9 @@ from engine.rules.table_schema import Column, Value
 from engine.turns.turn import Turn
 from engine.verdicts.results import JudgedTurn
 from grammar.reading import Stated
+
+# The columns by which a post says that a row is its domain's.
+_CLAIMS = ("own", *HOLDINGS, "castle", "works", "levies", "xp")
 
 
 def _with_known_works(fact: Stated, domain: Domain) -> Stated:
@@ -65,6 +70,26 @@ class Resolver(SequentialResolver):
         "upkeep": upkeep.DeclaredUpkeep,
     }
 
+    def _has_row(self, domain: Domain, fact: Stated, stated: Sequence[Stated]) -> bool:
+        """Returns whether a fact has a row to go into. Only the GM's answer adds one to a table that they keep.
+
+        They are asked if the post claims the row's land, holding or unit, and not if it only describes a place.
+        """
+        ledger = domain.ledger
+        if (
+            not fact.key
+            or fact.table not in ledger.kept
+            or ledger.has(ledger.find(fact.table, (domain.player, *fact.key)))
+        ):
+            return True
+        name, table = fact.key[0], ledger.tables[fact.table].name
+        is_claimed = any(each.column in _CLAIMS for each in stated if (each.table, each.key) == (fact.table, fact.key))
+        if name.startswith(UNNAMED) or not is_claimed:
+            return False
+        realm = ledger.realm_name(domain.player)
+        text = f"The post of {realm} gives figures for {name}, and your {table} table has no such row for it. Add one?"
+        return bool(self.state.gm_requests.confirm(("new row", domain.player, fact.table, bare_name(name)), text))
+
     def stated_facts(self, turn: Turn) -> Sequence[Stated]:
         """Returns the posts' facts. A post's list of buildings is seldom whole, so it adds to the ledger's.
 
@@ -72,7 +97,8 @@ class Resolver(SequentialResolver):
         building in no named province, where the GM lists those of every province.
         """
         domain = Domain(self.state.opening, turn.realm.player, self.pack)
-        facts = (fact for fact in super().stated_facts(turn) if fact.table != PRICES)
+        stated = [fact for fact in super().stated_facts(turn) if fact.table != PRICES]
+        facts = (fact for fact in stated if self._has_row(domain, fact, stated))
         if domain.provinces and all(is_from_gm(row, "works") for row in domain.provinces):
             facts = (fact for fact in facts if fact.column != "works" or fact.key)
         return [_with_known_works(fact, domain) if fact.column == "works" and fact.key else fact for fact in facts]

@@ -32,8 +32,15 @@ class State(RoundState):
 
     def party_in(self, player: str, mention: Mention) -> str | None:
         """Returns the one other player whom some words name, with a capital or without. The GM is asked nothing."""
-        names = PlayerNames(self.names, None, player, "", mention.text, lambda _: None)
+        names = self._names_for(player, mention)
         return names.player(mention) or names.player(replace(mention, is_name=True))
+
+    def parties_in(self, player: str, mention: Mention) -> list[str]:
+        """Returns all the other players whom some words name."""
+        return self._names_for(player, mention).players(mention)
+
+    def _names_for(self, player: str, mention: Mention) -> PlayerNames:
+        return PlayerNames(self.names, None, player, "", mention.text, lambda _: None)
 
     def begin(self) -> None:
         super().begin()

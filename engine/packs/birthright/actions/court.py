@@ -10,6 +10,11 @@ from engine.packs.birthright.orders import AmbassadorOrder, AppointOrder, HostOr
 
 
 class Espionage(RolledAction):
+    def check_order(self) -> None:
+        if not self.sites:
+            self.details["site"] = ""
+        super().check_order()
+
     def check_slot(self) -> None:
         if self.order.slot is not Slot.FREE:
             super().check_slot()

@@ -16,7 +16,7 @@ def _require_any(handler: BirthrightHandler, column: str, options: list[Thing], 
     if not any(domain.row.has_item(column, thing.name) for thing in options):
         denied = all(domain.lacks(thing.name) for thing in options)
         lacks = denied or names_others or domain.lists_all(column)
-        message = f"This takes {names}, which is not among the caster's {column}."
+        message = f"The order needs {names}, which is not among your caster's {column}."
         handler.require(False if lacks else None, f"the caster has {names}", sure=denied, message=message)
 
 

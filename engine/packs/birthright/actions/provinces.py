@@ -20,14 +20,26 @@ class Agitate(RolledAction):
         self.pay_for_action()
 
     def on_success(self, writer: LedgerWriter) -> None:
-        """Offers the GM the loyalty that the post gives, since the rules have lost their table for it."""
-        loyalty, site = self.order.to_loyalty, self.current_site
-        if self.won and site and loyalty is not None and site.number("loyalty") not in (None, loyalty):
-            text = (
-                f"{self.realm_name} agitates in {self.site_name}. Does its loyalty become {loyalty}, as the post says?"
-            )
-            if self.state.gm_requests.confirm(("loyalty", *self.key), text):
-                writer.set(site, "loyalty", loyalty)
+        """Asks the GM for the new loyalty where the tables keep one, since the rules have lost their table for it."""
+        if not self.won:
+            return
+        requests, posted = self.state.gm_requests, self.order.to_loyalty
+        rows = (self.state.closing.row(row.table, *row.key) for row in self.target_rows)
+        site = next((row for row in rows if row.number("loyalty") is not None), None)
+        if site is None:
+            if not (self.site or self.target_rows) and any(row.number("loyalty") for row in self.domain.places):
+                text = f"{self.realm_name} succeeds in “{self.action.wording}”. Will you change a loyalty by hand?"
+                requests.ask(("loyalty by hand", *self.key), text, "by hand", "no change")
+            return
+        (low, high), says = self.figures["loyalty"], f"{self.realm_name} agitates in {site.key[1]}."
+        if posted not in (None, site.number("loyalty")):
+            text = f"{says} Does its loyalty become {posted}, as the post says?"
+            if requests.confirm(("loyalty", *self.key), text):
+                writer.set(site, "loyalty", posted)
+        else:
+            text = f"{says} Its loyalty was {site.number('loyalty')}. What is it now?"
+            if answer := requests.ask(("new loyalty", *self.key), text, *map(str, range(low, high + 1))):
+                writer.set(site, "loyalty", int(answer))
 
 
 class Contest(RolledAction):

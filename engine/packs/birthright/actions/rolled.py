@@ -4,7 +4,7 @@ from engine.findings import Verdict
 from engine.ledger.writer import LedgerWriter
 from engine.packs.birthright.handler import BirthrightHandler
 from engine.packs.birthright.ids import UNNAMED, ActionId
-from engine.packs.birthright.lookups.domain import Work
+from engine.packs.birthright.lookups.domain import Work, thing_named
 from engine.packs.birthright.orders import OtherOrder, RolledOrder, Slot
 from engine.rules.catalogue import Thing
 
@@ -54,12 +54,17 @@ class RolledAction(BirthrightHandler):
         if scouts > aid["scouts"] * (units := order.scouts or self.domain.row.number("scouts") or 1):
             self.compare(f"The bonus of {units} of Scouts", scouts, aid["scouts"] * units)
 
+    def _subjects(self) -> Thing | None:
+        """Returns the people that it is aimed at, by any domain's row for the province or else by the post."""
+        places = (*self.order.provinces[:1], f"{UNNAMED} 1")
+        stated = {fact.key: fact.text for fact in self.entry.post.reading.stated if fact.column == "race"}
+        texts = (*(row.text("race") for row in self.target_rows), *(stated.get((place,)) for place in places))
+        return next(filter(None, (thing_named(text, "race", self.pack) for text in texts)), None)
+
     def _checked_dc(self) -> int | None:
         """Compares the post's DC with the rules', and returns the DC if the GM has entered the base."""
         check, specialties = self.order.check, self.specialties()
-        rows = (self.site, self.domain.place(f"{UNNAMED} 1"))
-        subjects = next((race for row in rows if row and (race := self.domain.thing_in("race", row))), None)
-        racial = self.domain.racial_modifier(subjects, self.order.is_other_nation)
+        racial = self.domain.racial_modifier(self._subjects(), self.order.is_other_nation)
         self.compare("The racial modifier", check.modifier("race"), racial)
         for thing in specialties:
             posted = check.modifier(thing.id, "specialty")

@@ -12,6 +12,7 @@ from engine.packs.birthright.lookups.domain import rounded
 from engine.packs.birthright.orders import MoneyOrder, RouteIncomeOrder, RouteOrder
 from engine.resolve.priced import set_balance
 from engine.rules.catalogue import format_number, money
+from engine.verdicts.results import TOLD_AS_NEWS
 
 
 class Finances(BirthrightHandler):
@@ -43,13 +44,17 @@ class Finances(BirthrightHandler):
 
 
 class Lend(Finances):
+    """A loan. One from the treasury is moved and told as a payment."""
+
     def check_order(self) -> None:
         banks = [self.domain.level(row, "guild") for _, row in self.domain.works_of("bank")]
         self.details["thing"] = f"{format_number(self.order.amount)} GB"
         self.used["lent"] += int(self.order.amount)
-        if not banks or None in banks:
+        if not banks:
+            self.sentence_key = TOLD_AS_NEWS
+        if None in banks or not (banks or self.domain.lists_all("works")):
             self.unchecked.append("whether a Bank is large enough, or the loan is from the treasury")
-        elif self.used["lent"] > (most := sum(filter(None, banks))):
+        elif banks and self.used["lent"] > (most := sum(filter(None, banks))):
             self.violation(f"A Bank may lend as many GB as its level: {most}.", code="over-limit")
 
 

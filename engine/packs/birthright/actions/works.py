@@ -12,7 +12,7 @@ from engine.packs.birthright.lookups.domain import Work, indefinite, rounded
 from engine.packs.birthright.orders import BuildOrder, ShipOrder
 from engine.rules.catalogue import Thing, format_number, money, parse_fraction
 from engine.verdicts.results import TOLD_AS_NEWS
-from grammar.inflection import counted
+from grammar.inflection import counted, listed
 from grammar.reading import Money
 
 # The works whose level has a column of its own in a province's row.
@@ -91,7 +91,7 @@ class BuildWork(BirthrightHandler):
         if work.level and self.thing.id not in _IN_OWN_COLUMN:
             self.require_level(f"{self.thing.name} of level {work.level}", "level", work.level)
         if work.grade and work.grade not in traits["grades"]:
-            grades = " or ".join(traits["grades"])
+            grades = listed(traits["grades"], "or")
             by_terrain = f"can be built only in {grades}, and {self.site_name} is {work.grade}"
             by_kind = f"can only be {grades}, not {work.grade}"
             self.violation(f"{self.thing.name} {by_terrain if traits.get('by_terrain') else by_kind}.")

@@ -21,7 +21,12 @@ from grammar.reading import Money
 
 def indefinite(name: str) -> str:
     """Returns "a Church", but "Watch Towers" and "Irrigation"."""
-    return name if name.endswith(("s", "tion")) else with_article(name)
+    return name if name.endswith(("s", "tion", "Police")) else with_article(name)
+
+
+def thing_named(text: str | None, kind: str, pack: Pack) -> Thing | None:
+    """Returns the race, god or alignment that some words name. Of "Vos human", it is the nation."""
+    return min(named_things(text, kind, pack), key=lambda thing: thing.id == HUMAN, default=None)
 
 
 def rank_at(xp: int | None, pack: Pack) -> Thing | None:
@@ -158,9 +163,8 @@ class Domain:
         return [level for level in found if level is not None]
 
     def thing_in(self, kind: str, row: Row | None = None) -> Thing | None:
-        """Returns the race, god or alignment of a province or of the regent. Of "Vos human", it is the nation."""
-        found = named_things((row or self.row).text(kind), kind, self.pack)
-        return min(found, key=lambda thing: thing.id == HUMAN, default=None)
+        """Returns the race, god or alignment of a province or of the regent."""
+        return thing_named((row or self.row).text(kind), kind, self.pack)
 
     def terrains(self, row: Row | None) -> list[Thing]:
         return named_things(", ".join(row.items("terrain")), "terrain", self.pack) if row else []

@@ -39,11 +39,12 @@ def _key(what: str, player: str, changes: Sequence[Change]) -> tuple[str, ...]:
 
 @dataclass
 class _Payment:
-    """A sum that one post moves. `echoes` quote the other party's word on it."""
+    """A sum that one post moves. `named` are all the players in its words, and `echoes` quote the other party's."""
 
     player: str
     party: str | None
     change: MoneyChange
+    named: Sequence[str]
     echoes: list[str] = field(default_factory=list)
 
     @property
@@ -52,7 +53,7 @@ class _Payment:
         return not (self.change.is_charged or self.change.is_gift or self.change.is_loan), self.party is None
 
     def is_echoed_by(self, other: "_Payment") -> bool:
-        is_named = other.party in (self.player, None) if self.party else other.party == self.player
+        is_named = other.party == self.player or (other.party is None and other.player in (self.party, *self.named))
         is_reply = is_named and self.party in (other.player, None) and not other.change.is_gift
         return is_reply and other.change.amounts == self.change.amounts
 
@@ -60,7 +61,7 @@ class _Payment:
 def _payments(state: State) -> list[_Payment]:
     """Returns each payment once, though both parties tell of it."""
     told = [
-        _Payment(p, state.party_in(p, c.clause), c)
+        _Payment(p, state.party_in(p, c.clause), c, state.parties_in(p, c.clause))
         for p in sorted(state.turns)
         for c in _changes(state, p, MoneyChange)
     ]
@@ -104,6 +105,8 @@ def _settle_payment(state: State, payment: _Payment) -> None:
         if payee:
             add_money(writer, state.closing.row(REALMS, payee), amounts)
         what = "payment" if party else "outlay" if payer else "windfall"
+        if change.is_loan and payer == player:
+            what = "bank_loan" if is_covered else "loan" if party else "loan_abroad"
         state.add_news(what, realm=name(payer or player), other=name(payee or player), price=price)
 
 
@@ -155,8 +158,10 @@ def settle_succession(state: State, player: str) -> None:
     says_so = (each.is_succession or any(was & _name_words(name) for name in each.names) for each in told)
     if not (is_renamed or any(says_so)):
         return
-    named = [*([headed] if is_renamed and headed else []), *(name for change in told for name in change.names)]
+    named = [name for change in told for name in (*change.names, *change.later_names)]
+    named = [headed, *named] if is_renamed and headed else named
     places = {bare_name(place.key[1]) for place in state.opening.rows("provinces")}
+    places |= {bare_name(state.opening.realm_name(each.name)) for each in state.opening.rows(REALMS)}
     heirs = {
         bare_name(name).split()[-1]: name
         for name in sorted(named, key=len)
@@ -180,6 +185,16 @@ def settle_succession(state: State, player: str) -> None:
         state.add_news("succession", realm=realm, heir=answer if answer in heirs.values() else "A new regent")
 
 
+def _tell_of_land(state: State, player: str, change: LandChange) -> None:
+    """Adds a line to the closer for land that the GM changes by hand. Unless it is ceded, they say what happened."""
+    domain, name = state.domains[player], state.opening.realm_name
+    own = [row for row in domain.places_in(change.possible_places) if row in domain.provinces]
+    if change.is_cession and len(own) == 1 and (party := state.party_in(player, change.clause)):
+        state.add_news("cession", realm=name(player), place=own[0].key[1], other=name(party))
+    else:
+        state.add_news("land", realm=name(player))
+
+
 def settle_before_orders(state: State) -> None:
     """Settles payments and losses, on which the orders may count. What the tables cannot follow is one question."""
     for payment in _payments(state):
@@ -188,4 +203,6 @@ def settle_before_orders(state: State) -> None:
         rest: list[Change] = [c for c in _changes(state, player, TroopChange) if not _lose_troops(state, player, c)]
         if rest := [*rest, *_moved_land(state, player)]:
             text = f"{_says(state, player, rest)} The tables do not follow that. Will you change them by hand?"
-            state.gm_requests.ask(_key("not followed", player, rest), text, _BY_HAND, _NO_CHANGE)
+            if state.gm_requests.ask(_key("not followed", player, rest), text, _BY_HAND, _NO_CHANGE) == _BY_HAND:
+                for change in _moved_land(state, player):
+                    _tell_of_land(state, player, change)

@@ -16,6 +16,12 @@ _LIKE_PAYMENTS = (*_CHARGING, "upkeep", "route_income", "host", "lend")
 _ACCOUNTS = ("treasury", "income", "costs", "left", "upkeep")
 
 
+def sum_in(clause: Clause, line: str) -> Iterator[MoneyChange]:
+    """Yields the sum of a clause, if it has one, as a payment that may go either way."""
+    if amounts := Sums(clause).added_up("price", "total"):
+        yield MoneyChange(line, Mention(line), amounts)
+
+
 def _money(entry: LabelledSentence, role: Role, actions: Sequence[str]) -> Iterator[MoneyChange]:
     clause, line, sums = entry.clause, entry.sentence.wording, Sums(entry.clause)
     if gifts := sums.gifts():
@@ -23,6 +29,8 @@ def _money(entry: LabelledSentence, role: Role, actions: Sequence[str]) -> Itera
         return
     is_moved, amounts = clause.has_cue("moves_money"), sums.added_up("price", "total", "income")
     if not amounts or entry.sentence.mood not in (None, "past") or (entry.has_own_label and entry.label in _ACCOUNTS):
+        return
+    if clause.has_cue("debt") and not is_moved:
         return
     if "lend" in actions:
         yield MoneyChange(line, Mention(line), amounts, is_loan=True)
@@ -61,8 +69,18 @@ def _forces(entry: LabelledSentence, actions: Sequence[str]) -> Iterator[Change]
         yield TroopChange(line, Mention(line), (), ())
 
 
-def changes_in(entry: LabelledSentence, role: Role, actions: Sequence[str]) -> Iterator[Change]:
-    """Yields what a sentence may change. `actions` are the ids of the orders that it gives."""
+def _only_loses_troops(clause: Clause) -> bool:
+    """Returns whether it is like "We lost 2 Archers at Osk", where the province is only the place of the loss."""
+    troops, names = [at for _, _, at in troops_in(clause)], clause.where("NAME")
+    if not (troops and names and clause.has_cue("loses")) or clause.part(troops[-1]).has_cue("moves_land"):
+        return False
+    return all(clause.is_at(at - 1, "AT") for at in names)
+
+
+def changes_in(
+    entry: LabelledSentence, role: Role, actions: Sequence[str], later: Sequence[Clause]
+) -> Iterator[Change]:
+    """Yields what a sentence may change. `actions` are the ids of its orders, and `later` the sentences after it."""
     clause, line, mood = entry.clause, entry.sentence.wording, entry.sentence.mood
     if mood in ("plan", "question", "list") or clause.has_cue("condition"):
         return
@@ -72,10 +90,12 @@ def changes_in(entry: LabelledSentence, role: Role, actions: Sequence[str]) -> I
     if clause.has_cue("new_ruler", "new_title", "death") and set(actions) <= {"other"}:
         names = tuple(_people(clause))
         is_succession = clause.has_cue("new_ruler") or (clause.has_cue("new_title") and bool(names))
-        yield RulerChange(line, Mention(line), names, is_succession)
+        yield RulerChange(line, Mention(line), names, is_succession, tuple(n for c in later for n in _people(c)))
     if not actions and clause.has_cue("of_others") and not clause.has("OUR") and not clause.has_word("we", "i", "us"):
         return
     yield from _forces(entry, actions)
     if clause.has_cue("moves_land") and set(actions) <= {"other"}:
         is_named = clause.has("LAND", "HOLDING", "WORK", "SPECIALTY", "ROUTE") or clause.has_cue("abroad", "recalls")
-        yield LandChange(line, Mention(line), possible_places(clause), names_holding=is_named)
+        is_cession = clause.has_cue("cedes") and not clause.has("HOLDING", "WORK", "SPECIALTY", "ROUTE", "TROOP")
+        if is_named or not _only_loses_troops(clause):
+            yield LandChange(line, Mention(line), possible_places(clause), is_named, is_cession)

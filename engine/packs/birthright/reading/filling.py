@@ -116,11 +116,12 @@ class OrderWords:
     def common(self) -> dict[str, Any]:
         """The fields of a `DomainOrder`."""
         clause, sums = self.clause, self.sums
+        usual, rate = sums.first("usual"), sums.first("rate")
         return {
             "slot": self.slot,
             "provinces": self.provinces,
             "possible_places": possible_places(clause),
-            "price": Price(sums.possible_prices(), bool(sums.all("total")), sums.first("usual"), sums.first("rate")),
+            "price": Price(sums.possible_prices(), bool(sums.all("total")), usual, rate, sums.is_plain_price),
             "is_realm_action": clause.has_cue("realm_action") and not clause.has_cue("non_realm"),
             "is_realm_spell": clause.has_cue("realm_spell"),
         }

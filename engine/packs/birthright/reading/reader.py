@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from engine.packs.birthright.ids import HOLDINGS
-from engine.packs.birthright.orders import AgitateOrder, Changes, Slot
-from engine.packs.birthright.reading.changes import changes_in
+from engine.packs.birthright.ids import HOLDINGS, UNPRICED
+from engine.packs.birthright.orders import AgitateOrder, Change, Changes, MoneyChange, Slot
+from engine.packs.birthright.reading.changes import changes_in, sum_in
 from engine.packs.birthright.reading.checks import plain_totals
 from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.facts import Facts, date_of
@@ -131,7 +131,7 @@ class Reader(PlainReader):
         """Returns whether a sentence has a label or a sum of its own, which is not the last order's."""
         entry = self.entries[sentence]
         clause, paid = entry.clause, self.actions[-1].price if self.actions else {}
-        if Sums(clause).gifts():
+        if Sums(clause).gifts() or (clause.has("MONEY") and clause.has_cue("others_money", "debt")):
             return True
         if not sentence.opens_line and entry.label in ("costs", "income", "upkeep"):
             return False
@@ -230,11 +230,23 @@ class Reader(PlainReader):
                 self.facts.read_ranks(entry.body)
         self.add_facts(self.facts.stated())
 
+    def _changes(self) -> Iterator[Change]:
+        """Yields what each sentence may change. A sum that an order is not charged is put to the GM as a payment."""
+        unpriced = (text for text in self.texts if text.action in UNPRICED)
+        uncharged = [(text, words) for text in unpriced if not (words := self._order_words(text)).sums.is_plain_price]
+        entries = list(self.entries.values())
+        for at, entry in enumerate(entries):
+            sentence = entry.sentence
+            later = [each.clause for each in entries[at + 1 : at + 4] if each.sentence.paragraph == sentence.paragraph]
+            actions = [text.action for text in self.found.get(sentence, ())]
+            changes = list(changes_in(entry, self.roles[sentence], actions, later))
+            own = [words.clause.first_sentence for text, words in uncharged if text.sentence is sentence]
+            own += [entry.clause for text, _ in uncharged if sentence in text.more]
+            if sums := [change for clause in own for change in sum_in(clause, sentence.wording)]:
+                changes = [*sums, *(each for each in changes if not isinstance(each, MoneyChange) or each.is_gift)]
+            yield from changes
+
     def read(self) -> Reading:
         reading = super().read()
-        changes = tuple(
-            change
-            for sentence, entry in self.entries.items()
-            for change in changes_in(entry, self.roles[sentence], [t.action for t in self.found.get(sentence, ())])
-        )
+        changes = tuple(self._changes())
         return replace(reading, remarks=Changes(changes), has_changes=bool(changes))

@@ -34,6 +34,13 @@ class Sums:
         totals = ((key, sum((n for use in uses for n in self.all(use, key)), Fraction())) for key in ("gb", "rp"))
         return tuple((key, total) for key, total in totals if total)
 
+    @property
+    def is_plain_price(self) -> bool:
+        """Whether each sum that may be a price is written as one."""
+        clause = self._clause
+        sums = (at for at in clause.where("MONEY") if _use_of(clause, at) in ("price", "total"))
+        return all(_is_written_as_price(clause, at) for at in sums)
+
     def gifts(self) -> list[tuple[str, Amounts]]:
         """Returns each gift with the words that may name its receiver. "3 GB and 2 RP" is one."""
         clause = self._clause
@@ -50,6 +57,16 @@ class Sums:
         """Returns all that the post could mean by its price, the likeliest first."""
         parts = self.all("price", currency)
         return tuple(self.all("total", currency)[-1:] or ([parts[-1], *parts, sum(parts, Fraction())] if parts else []))
+
+
+def _is_written_as_price(clause: Clause, at: int) -> bool:
+    """Returns whether a sum is like "(2 GB)", ", 2 GB", "for 2 GB" or "it costs 2 GB", and is nobody else's money."""
+    marks = clause.where("MARK")
+    start = max((n + 1 for n in marks if n < at), default=0)
+    own = clause.part(start, next((n for n in marks if n > at), None))
+    is_bare = all(word.is_a("MONEY", "THROW", "AND") for word in own.words)
+    is_called_so = own.has_cue("priced") or (at > 0 and clause.words[at - 1].key in ("for", "at"))
+    return bool(is_bare or clause.depths[at] or is_called_so) and not own.has_cue("others_money", "debt")
 
 
 def _is_gift(clause: Clause, at: int) -> bool:
