@@ -20,7 +20,8 @@ _HEIR_NAMES = tuple(
         rf"(?i:\b(?:abdicat|retir|steps? down)[^.]*? in favou?r of|\b(?:succeeded|replaced) by) {_KIN}{NAME}",
         rf"(?i:\b(?:crown|throne) (?:[a-z]+ ){{0,2}}to|\blong live) {_KIN}{NAME}",
         rf"{NAME},? (?:will |now )?(?:(?:take|ascend|inherit)s? (?:to )?the (?:throne|crown)|(?:is|be) crowned)",
-        rf"\b(?:son|daughter|nephew|niece|brother|sister|cousin|heir),? {NAME},? (?:will )?(?:takes? over|succeeds?)",
+        rf"\b(?:son|daughter|nephew|niece|brother|sister|cousin|heir),? {NAME},? (?:will )?"
+        r"(?:takes? over|succeeds?|(?:rules?|reigns?|be (?:the |our )?(?:new )?\w+) (?:from|next|in round))",
     )
 )
 OF_HEIR = re.compile(rf"(?i)\b{_HEIR}\b")

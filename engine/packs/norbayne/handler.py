@@ -23,6 +23,9 @@ from engine.resolve.state import Handler
 from engine.rules.table_schema import REGIONS
 from engine.turns.turn import Entry, Turn
 from grammar.inflection import listed
+from grammar.scoring.doubt import Doubt
+
+_DOUBTS_OF_KIND = (Doubt.MAY_BE_NO_ORDER, Doubt.MAY_BE_FLAVOUR)
 
 
 def units_text(troops: Troops) -> str:
@@ -78,6 +81,19 @@ class NorbayneHandler(ActionHandler):
             bonuses += ((BonusId.AGENTS.value, self.pack.bonuses[BonusId.AGENTS].value),)
         slack = breakdown.slack if has_agents is None and not named and not self.is_single_post else 0
         return replace(breakdown, bonuses=bonuses, slack=slack, improved=False)
+
+    def is_borne_out(self) -> bool:
+        """Returns whether the tables and the other orders show that the line is the action that it was read as."""
+        return False
+
+    def settle_guess(self) -> None:
+        """Drops the question whether a tagged line is this action at all, if it `is_borne_out`."""
+        action = self.entry.action
+        is_of_kind = action.is_unsure and action.guess in _DOUBTS_OF_KIND and not action.clause
+        if is_of_kind and self.view.has_map and self.is_borne_out():
+            self.action = replace(action, guess=None, is_unsure=False)
+            self.entry = replace(self.entry, action=self.action)
+            self.state.changed.add(self.player)
 
     def check_special(self) -> None:
         """Checks that the ruler has the score for a special action, is no regent, and has not used it up."""
@@ -166,7 +182,10 @@ class NorbayneHandler(ActionHandler):
         aims = (row for site, row in self.view.regions_at(self.order.sites) if not (site.is_origin or site.is_passed))
         others = (row for row in aims if row != self.home and self.view.owns(row))
         # A realm often has the name of one of its regions.
-        return (name for name in map(region_name, others) if name not in self.realm_name)
+        names = (name for name in map(region_name, others) if name not in self.realm_name)
+        # "Ambry oak" says where goods come from.
+        words = self.order.words.text.casefold()
+        return (name for name in names if not any(f"{name} {kind}".casefold() in words for kind in self.named_goods))
 
     def check_all_is_used(self) -> None:
         """Asks the GM to confirm an order that is worked out from only a part of its line."""
@@ -193,6 +212,11 @@ class NorbayneHandler(ActionHandler):
         if region is None or self.opening.row(REGIONS, region.name).text("owner") != self.player:
             return False
         return negated(self.state.closing.row(REGIONS, region.name).is_one_of("owner", self.player))
+
+    def fail_as_overrun(self) -> None:
+        """Makes the action fail, as its region is lost."""
+        self.decide(Verdict.FAILURE)
+        self.sentence_key = "overrun"
 
     def write_region(self, writer: LedgerWriter, region: Row | None, **values: int | str) -> None:
         """Changes a region in the GM's table. One that only a post names gets no row."""

@@ -85,12 +85,13 @@ class Act(Order):
 class Deployment(Act):
     """An order to attack, defend or move. `targets` are the names that it attacks.
 
-    `shares` are its words for troops that it does not count, like "half the army".
+    `shares` are its words for troops that it does not count, like "half the army". `commander` is who is said to lead.
     `region_kinds` are those that it gives a region. `terrains` are all that it names, and `battlefield` those before
     its roll. `army_bonuses` are its posted bonuses for what the rules work out themselves.
     """
 
     targets: tuple[Site, ...]
+    commander: Mention
     sends_all: bool
     shares: tuple[str, ...]
     attacks: bool
@@ -193,6 +194,7 @@ class ProjectWork(Act):
     """A step of a project. One that `is_same_as_above` says so in place of a title."""
 
     title: str
+    is_title_unclear: bool
     is_great: bool
     is_school: bool
     begins: bool
@@ -249,6 +251,13 @@ class Acquisition(Act):
     as_vassal: bool
 
 
+@dataclass(frozen=True, kw_only=True)
+class Match(Act):
+    """A marriage. Its `stage` is a key of the action's sentences."""
+
+    stage: str
+
+
 @dataclass(frozen=True)
 class Census:
     """A line that gives a population. `pips` are what its `dice` showed, and `kinds` those that it gives the region."""
@@ -271,6 +280,17 @@ class BattleAccount:
     has_extra_losses: bool
 
 
+@dataclass(frozen=True)
+class Change:
+    """A sentence that is no action but may tell of a change, with its `cues`. One that `is_order` is a non-action."""
+
+    sentence: Mention
+    cues: frozenset[str]
+    sites: tuple[Site, ...]
+    has_troops: bool
+    is_order: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class Remarks(Order):
     """What a post says outside its orders and its stated cells. Several posts' remarks add up, field by field.
@@ -281,6 +301,7 @@ class Remarks(Order):
     """
 
     asides: tuple[Mention, ...] = ()
+    changes: tuple[Change, ...] = ()
     has_vassals: bool = False
     has_other_regions: bool = False
     region_kinds: tuple[str, ...] = ()
@@ -311,6 +332,7 @@ class Remarks(Order):
     is_first_ruler: bool = False
     has_succession: bool = False
     abdication: str | None = None
+    gives_notice: bool = False
     heir_is_child: bool = False
     heir_is_unrelated: bool = False
     admits_no_notice: bool = False

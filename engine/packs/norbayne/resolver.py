@@ -6,7 +6,7 @@ from engine.packs.norbayne.actions import deployments, maneuvers, musters, proje
 from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import BonusId
 from engine.packs.norbayne.orders import Export, ProjectWork
-from engine.packs.norbayne.phases import outlook, post_claims, succession, upkeep, war
+from engine.packs.norbayne.phases import outlook, post_claims, succession, told_changes, upkeep, war
 from engine.packs.norbayne.state import State
 from engine.resolve.handler import ActionHandler
 from engine.resolve.outlook import Outlook
@@ -14,6 +14,7 @@ from engine.resolve.resolver import RoundResolver
 from engine.turns.turn import Entry, Turn
 
 _HANDLERS: dict[str, type[NorbayneHandler]] = {
+    "marriage": statecraft.Marriage,
     "acquire-region": statecraft.AcquireRegion,
     "vassalize": statecraft.Vassalize,
     "coup": statecraft.Coup,
@@ -54,6 +55,7 @@ class Resolver(RoundResolver):
         if BonusId.AGENTS in dict(handler.roll.parts):
             handler.unchecked.append("whether the agents' skill fits this roll")
         if isinstance(handler, NorbayneHandler) and handler.entry.counted:
+            handler.settle_guess()
             handler.check_attribute()
             handler.check_is_no_battle()
             if handler.entry.rule.special:
@@ -71,6 +73,7 @@ class Resolver(RoundResolver):
             self.guard("battle", partial(war.fight_battles, self.state))
             self.judge()
         self.for_each((handler for handler in handlers if handler not in marches), self.apply_result)
+        self.guard("alliance", partial(statecraft.tell_alliances_once, handlers))
 
     def outlook(self, player: str) -> Outlook:
         return outlook.outlook(self.state, player)
@@ -78,6 +81,8 @@ class Resolver(RoundResolver):
     def upkeep(self) -> None:
         for judged in self.state.judged.values():
             self.guard("post", partial(post_claims.check_claims, self.state, judged))
+            view = self.state.views[judged.player]
+            self.guard("post", partial(told_changes.ask_about_told_changes, self.state, view))
             succession.change_ruler(self.state, judged)
         self.guard("decay", partial(upkeep.decay_armies, self.state))
         self.guard("units_away", partial(upkeep.settle_units_away, self.state))

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from engine.ledger.ledger import Row
+from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.actions.technologies import OpposedAction
 from engine.packs.norbayne.actions.troop_orders import TroopHandler
 from engine.packs.norbayne.lookups.regions import region_name
@@ -30,3 +31,7 @@ class Maneuver(OpposedAction):
             self.require_fact(is_there, f"{region_name(self.region)} has {named[0]}", "it does not", sure=False)
         if not self.is_single_post:
             self.wait("the battle")
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        if self.won and self.order.terrains and self.region:
+            self.sentence_key, self.details["terrain"] = "chosen", self.order.terrains[0]

@@ -96,12 +96,14 @@ class RaiseUnit(NorbayneHandler):
         sure = all_listed and flies is False
         unmentioned = not view.remarks.has_flight and (all_listed or view.resources)
         lacks = sure or unmentioned or view.remarks.lacks_flight
-        self.require_fact(False if lacks else None, "the realm has a technology for flight", "none is known", sure)
+        self.require_fact(
+            False if lacks else None, "the realm has a technology for flight", "it is not known to have one", sure
+        )
 
     def on_success(self, writer: LedgerWriter) -> None:
         arm = self.order.arm or "land"
         if is_lost := self.is_overrun(self.home):
-            self.sentence_key = "overrun"
+            self.fail_as_overrun()
         elif self.home:
             self.sentence_key, self.details["arm"] = "raised", arm
             self.state.add_units(writer.uncertain_if(is_lost is None), self.home, arm, 1)

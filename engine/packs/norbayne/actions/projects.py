@@ -42,7 +42,7 @@ class ProjectStep(NorbayneHandler):
         ]
         exact = (row for row in alike if _keywords(row.key[1]) == _keywords(self.order.title))
         known = next(exact, None) or next(iter(alike), None) or self._continued(own)
-        return known or self.opening.row(PROJECTS, self.player, self.order.title)
+        return known or self.opening.row(PROJECTS, self.player, "" if self.order.is_title_unclear else self.order.title)
 
     def _continued(self, own: Sequence[Row]) -> Row | None:
         """Returns the unfinished project that a line with another title goes on with. The GM may be asked."""

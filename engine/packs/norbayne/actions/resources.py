@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from engine.ledger.ledger import Row
+from engine.ledger.ledger import Ledger, Row
 from engine.ledger.name_lookup import rows_as_named
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
@@ -34,6 +34,10 @@ def resource_excesses(view: RealmView, region: Row, resources: Graded) -> Iterat
     if len(greats) > (most := region.number("great_limit") or limits["great"] * regions) and not expanded:
         yield f"{len(greats)} Great resources in {place}, and it can have {most}"
     yield from (f"Great {name} in {place}, and polar food is Good at best" for name, food in greats if polar and food)
+
+
+def goods_of(ledger: Ledger, player: str) -> list[Row]:
+    return [row for region in regions_of(ledger, player) for row in ledger.rows_of(RESOURCES, region.name)]
 
 
 def count_partners(resource: Row) -> int:
@@ -93,7 +97,8 @@ class NewResource(NorbayneHandler):
         is_place = any(region_name(row) in (self.order.name or "") for row in self.regions)
         if self.order.name is not None and not (is_place and self.order.name[0].islower()):
             return self.order.name or None
-        others = self.view.other_names(self.order.sites)
+        ruler = self.view.realm.text("ruler") or ""
+        others = [name for name in self.view.other_names(self.order.sites) if name not in ruler]
         return others[0] if len(others) == 1 else None
 
     def check(self) -> None:
@@ -139,7 +144,7 @@ class NewResource(NorbayneHandler):
         if self.place.name == WHOLE_REALM or not (self.name or self.won):
             return
         name = self.name or f"goods of round {self.state.round}"
-        self.sentence_key = "graded" if self.won else None
+        self.sentence_key = ("improved" if self.improved else "graded") if self.won else None
         self.details |= {"thing": name, "grade": self.grade.title(), "where": region_name(self.place)}
         if self.opening.has(self.place):
             row = self.improved or self.opening.find(RESOURCES, (self.place.name, name))
@@ -183,6 +188,9 @@ class Trade(NorbayneHandler):
         """The players that it trades with, named by realm or by ruler, or else by one of their regions."""
         owners = {row.text("owner") for row in self.regions} & set(self.state.turns) - {self.player}
         return self.names.players(self.order.realms) or sorted(map(str, owners))
+
+    def is_borne_out(self) -> bool:
+        return bool(self.sold and self._players) and not self.order.ends
 
     @property
     def as_read(self) -> str:
@@ -232,6 +240,13 @@ class Trade(NorbayneHandler):
             self.sentence_key = "ends" if self.order.ends else "exports"
             self.details |= {"thing": self.sold.key[1], "other": listed(map(self.opening.realm_name, players))}
 
+    def _is_promised(self, goods: Row, player: str) -> bool:
+        """Returns whether a partner says in a non-action that it sends these goods to this realm."""
+        changes = self.state.views[player].remarks.changes if player in self.state.views else ()
+        gifts = (c.sentence for c in changes if c.is_order and "hands-over" in c.cues and "breaks-off" not in c.cues)
+        named = (gift for gift in gifts if rows_as_named(gift.text, [goods]))
+        return any(self.state.players_in(gift, but=player) == [self.player] for gift in named)
+
     def _take_price(self, player: str, writer: LedgerWriter) -> None:
         """Writes what comes in return if the GM says that it does, where the partner has posted no trade of its own."""
         is_answered = any(self.player in other._players for other in self.state.handlers(Trade, player))
@@ -242,6 +257,7 @@ class Trade(NorbayneHandler):
                 return
             other, name = self.opening.realm_name(player), row.key[1]
             text = f"{self.realm_name} trades for the {name} of {other}, which has posted no such trade. Is it sent?"
-            if self.state.gm_requests.confirm(("price", *self.key, player), text):
+            key, requests = ("price", *self.key, player), self.state.gm_requests
+            if (self._is_promised(row, player) and not requests.answer_to(key)) or requests.confirm(key, text):
                 writer.add_item(row, "partners", self.player)
                 self.state.add_news("export", realm=other, thing=name, other=self.realm_name)

@@ -7,11 +7,12 @@ from engine.ledger.ledger import Row
 from engine.ledger.unknowns import UNCOUNTED, CountRange, negated
 from engine.ledger.writer import LedgerWriter
 from engine.packs.norbayne.handler import NorbayneHandler
-from engine.packs.norbayne.ids import TitleId
+from engine.packs.norbayne.ids import ActionId, TitleId
 from engine.packs.norbayne.lookups.regions import largest_block, region_name
-from engine.packs.norbayne.orders import Acquisition, Given, Stabilizing, TitleClaim
+from engine.packs.norbayne.orders import Acquisition, Given, Match, Stabilizing, TitleClaim
 from engine.resolve.rivals import takes_effect
 from engine.rules.table_schema import REALMS
+from engine.verdicts.results import TOLD_AS_NEWS
 
 
 def require_room_for_region(handler: NorbayneHandler, gained: int = 0) -> bool:
@@ -36,6 +37,27 @@ def _unless_forestalled(
     if (gains := takes_effect(handler, rivals, target)) is not True:
         handler.sentence_key = Verdict.GM_DECIDES if gains is None else "forestalled"
     return None if gains is False else writer.uncertain_if(gains is None)
+
+
+def tell_alliances_once(handlers: Sequence[NorbayneHandler]) -> None:
+    """Gives one sentence to an alliance for which both realms openly declare."""
+    offers: dict[tuple[str, str], NorbayneHandler] = {}
+    for handler in handlers:
+        is_plain = handler.action.id == ActionId.ALLIANCE and type(handler) is NorbayneHandler
+        if is_plain and handler.won and not handler.entry.is_hidden and len(handler.named_realms) == 1:
+            if first := offers.pop((handler.named_realms[0], handler.player), None):
+                first.sentence_key, first.details["other"] = "mutual", handler.realm_name
+                handler.sentence_key = TOLD_AS_NEWS
+            else:
+                offers[handler.player, handler.named_realms[0]] = handler
+
+
+class Marriage(NorbayneHandler):
+    order: Match
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        if self.won and len(others := self.state.players_in(self.order.words, but=self.player)) == 1:
+            self.sentence_key, self.details["other"] = self.order.stage, self.opening.realm_name(others[0])
 
 
 class StabilizeRegion(NorbayneHandler):
@@ -65,7 +87,7 @@ class StabilizeRegion(NorbayneHandler):
 
     def on_success(self, writer: LedgerWriter) -> None:
         if is_lost := self.is_overrun(self.home):
-            self.sentence_key = "overrun"
+            self.fail_as_overrun()
         else:
             self.write_region(writer.uncertain_if(is_lost is None), self.home, stable=True)
 

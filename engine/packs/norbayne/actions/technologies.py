@@ -101,6 +101,10 @@ class TakeTechnology(OpposedAction):
             self.require_fact(theirs, f"{self.opening.realm_name(other.name)} has {name}", "it does not")
             self.require_fact(negated(ours), "the realm lacks it", "it has it", sure=False)
 
+    def is_borne_out(self) -> bool:
+        holders = (self.opening.row(REALMS, player) for player in self.named_realms)
+        return any(row.has_item("technologies", name) for row in holders for name in self.named_technologies)
+
     def left_out(self) -> Iterator[str]:
         return iter(() if self.wanted else self.named_goods)
 

@@ -16,6 +16,11 @@ from engine.packs.norbayne.orders import UNIT_SIZE, Deployment, Given, Site, Tro
 from engine.rules.table_schema import REGIONS
 
 
+def ruler_of(realm: str) -> str:
+    """Returns how an ally's ruler is offered as a commander."""
+    return f"the ruler of {realm}"
+
+
 @dataclass(eq=False)
 class Front:
     """The troops that an order sends to one region.
@@ -73,6 +78,16 @@ class Front:
         defends = action == ActionId.DEFEND or (action == ActionId.MOVE and (order.defends or helps_owner))
         return not self.is_home and (order.attacks or not defends)
 
+    @cached_property
+    def led_by(self) -> str | None:
+        """The player whose ruler is said to command these troops, by the GM or by the order."""
+        handler = self.handler
+        if ruled := self.corrections.get("commander"):
+            players = (each for each in handler.state.turns if ruled == ruler_of(handler.opening.realm_name(each)))
+            return next(players, None)
+        named = handler.state.players_in(handler.order.commander)
+        return named[0] if len(named) == 1 and len(handler.fronts) == 1 else None
+
     @property
     def arms(self) -> set[str]:
         return {arm for _, arm, _ in self.draws} or {troops.arm for troops in self.troops if troops.arm}
@@ -127,6 +142,12 @@ class TroopHandler(NorbayneHandler):
             front.troops = [Troops(0, int(front.corrections["units"]) * UNIT_SIZE, arm)]
         return fronts
 
+    def is_borne_out(self) -> bool:
+        """Returns whether it is a defence, with counted troops, of a region that another realm attacks."""
+        is_defence = self.action.id == ActionId.DEFEND and self.order.defends and bool(self.order.troops)
+        fronts = (front for each in self.state.handlers(TroopHandler) for front in each.fronts if front.attacks)
+        return is_defence and any(front.region == self.fronts[0].region for front in fronts)
+
     def left_out(self) -> Iterator[str]:
         if any(front.corrections for front in self.fronts):
             return
@@ -140,11 +161,16 @@ class TroopHandler(NorbayneHandler):
         yield from self.order.shares
         used = [row for front in self.fronts for row in (front.region, *front.origins)]
         attacks = any(front.attacks for front in self.fronts)
+        elsewhere = [
+            f for each in self.state.handlers(TroopHandler, self.player) if each is not self for f in each.fronts
+        ]
         for site, row in self._places.items():
             # An enemy's attack may be said to come from its region, and a realm may have a region's name.
             is_enemys = not self.view.owns(row) and ((site.is_origin and not attacks) or self._names_realm(row))
             is_everyday_word = site.given is Given.AS_WORD and not site.is_introduced
-            if row not in used and not (is_enemys or is_everyday_word):
+            # "Osric stays at Ash" says where the ruler is, if another order has the troops there.
+            is_rulers = self.order.ruler_is_away and any(front.region == row for front in elsewhere)
+            if row not in used and not (is_enemys or is_everyday_word or is_rulers):
                 yield region_name(row)
         if attacks and self.action.id == ActionId.MOVE and self.order.assists and not self.order.attacks:
             yield "help"

@@ -6,6 +6,7 @@ from itertools import permutations
 from engine.findings import Finding, Verdict
 from engine.gm_requests import Sum, sum_parts
 from engine.ledger.ledger import Row
+from engine.ledger.name_lookup import RULERS
 from engine.packs.norbayne.actions.maneuvers import Maneuver
 from engine.packs.norbayne.actions.technologies import TECHNOLOGIES
 from engine.packs.norbayne.actions.troop_orders import Front, TroopHandler
@@ -14,7 +15,7 @@ from engine.packs.norbayne.lookups.realm_view import RESOURCES
 from engine.packs.norbayne.lookups.regions import kind_of, region_name, regions_of, units_in
 from engine.packs.norbayne.lookups.warfare import half_score, terrains_in
 from engine.packs.norbayne.orders import ARMS
-from engine.packs.norbayne.phases.fronts import Battles, is_ruler_away
+from engine.packs.norbayne.phases.fronts import Battles, ally_in_command, is_ruler_away
 from engine.packs.norbayne.phases.losses import BattleSide, Contingent, Losses
 from engine.packs.norbayne.state import State
 from engine.rules.table_schema import NOBODY, REALMS
@@ -22,7 +23,7 @@ from grammar.inflection import listed
 
 # The answers that the GM is offered.
 _BONUSES, _UNITS = tuple(map(str, range(7))), tuple(map(str, range(31)))
-_WIDEST_MARGIN = 999
+_WIDEST_MARGIN, _SCATTERED = 999, "they leave the tables"
 _TAKEN, _WIN, _NOTHING = "the region falls", "it counts as one win", "nothing happens"
 
 
@@ -39,6 +40,7 @@ class RegionBattle:
         self.defences = [front for front in all_battles[region.name] if not front.attacks]
         self.fronts, self.where = self.attacks + self.defences, region_name(region)
         self.writer = state.writer(f"the battle of {self.where}")
+        self.driven_out: dict[str, int] = {}
         self.score_name = self.pack.attribute_name(Attribute.MILITARY)
 
     def resolve(self) -> dict[TroopHandler, Verdict]:
@@ -114,7 +116,21 @@ class RegionBattle:
     def _side(self, fronts: Sequence[Front], defends: bool) -> BattleSide:
         players = sorted({front.handler.player for front in fronts})
         by_realm = ([front for front in fronts if front.handler.player == player] for player in players)
-        return BattleSide([self._contingent(own, defends) for own in by_realm], defends)
+        contingents = [self._contingent(own, defends) for own in by_realm]
+        return BattleSide(contingents, defends, self._named_leader(fronts, BattleSide(contingents, defends)))
+
+    def _named_leader(self, fronts: Sequence[Front], side: BattleSide) -> str | None:
+        """Returns the ally who is given the command. The GM is asked if the orders differ, or only name a ruler."""
+        named = {ally for front in fronts if (ally := ally_in_command(front, self.all_battles))}
+        if len(named) == 1:
+            return named.pop()
+        for front in (front for front in fronts if "commander" not in front.corrections):
+            rulers = self.state.names.find(front.handler.order.words, RULERS)
+            named |= {row.name for each in rulers for row in each.rows.values()} - {front.handler.player}
+        if not named & set(side.players) - {side.leader.player}:
+            return None
+        players = {each.name: each.player for each in side.contingents}
+        return players[self._ask(("leader", side.defends), f"Which ally leads the army in {self.where}?", *players)]
 
     def _contingent(self, fronts: Sequence[Front], defends: bool) -> Contingent:
         """Returns one realm's troops. Its ships defend only an island, or against other ships."""
@@ -265,12 +281,28 @@ class RegionBattle:
         else:
             full = len(regions_of(self.state.closing, victor.player)) >= self.pack.figures["direct_regions"]
             self._announce("conquest-barred" if full else "conquest", realm=victor.name)
-            if left := units_in(now := self.writer.current(self.region)):
-                self._announce("driven-out", troops=left * self.pack.figures["unit_size"])
+            now = self.writer.current(self.region)
+            self.driven_out = {arm: units for arm in ARMS if (units := now.number(arm))}
             emptied = (name for name in (*ARMS, "militia", "away") if (now.number(name) or 0) > 0 or name == "land")
             self.writer.set_known(self.region, stable=False, **dict.fromkeys(emptied, 0))
             self.writer.set(self.region, "owner", None if full else victor.player)
             self._settle_exports()
+
+    def settle_retreat(self) -> None:
+        """Asks where the defenders of a conquered region go, once all battles are fought. The book does not say."""
+        if not (troops := sum(self.driven_out.values()) * self.pack.figures["unit_size"]):
+            return
+        state, owner = self.state, self.region.text("owner")
+        refuges = {region_name(row): row for row in regions_of(state.closing, owner)} if owner else {}
+        text = f"Where do the {troops} troops go that are driven out of {self.where}?"
+        answer = state.gm_requests.ask(("retreat", self.region.name), text, *refuges, _SCATTERED)
+        if not (refuge := refuges.get(answer or "")):
+            self._announce("driven-out", troops=troops)
+            return
+        self._announce("retreat", troops=troops, refuge=answer)
+        for arm, units in self.driven_out.items():
+            state.add_units(self.writer, refuge, arm, units)
+            self.writer.set(refuge, "away", (self.writer.current(refuge).number("away") or 0) - units)
 
     def _settle_exports(self) -> None:
         """Asks whether a conquered region's exports go on. The book does not say."""

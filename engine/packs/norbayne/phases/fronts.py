@@ -17,7 +17,7 @@ from engine.fronts import (
 )
 from engine.ledger.ledger import Row
 from engine.packs.norbayne.actions.maneuvers import Maneuver
-from engine.packs.norbayne.actions.troop_orders import Front, TroopHandler
+from engine.packs.norbayne.actions.troop_orders import Front, TroopHandler, ruler_of
 from engine.packs.norbayne.ids import ActionId, Attribute
 from engine.packs.norbayne.lookups.regions import region_name, units_in
 from engine.packs.norbayne.lookups.warfare import half_score
@@ -25,6 +25,16 @@ from engine.packs.norbayne.state import State
 
 # The fronts of both sides, by the name of each region that is attacked.
 Battles = Mapping[str, Sequence[Front]]
+
+
+def _allies(front: Front, battles: Battles) -> list[str]:
+    beside = battles.get(front.region.name, ()) if front.region else ()
+    return sorted({each.handler.player for each in beside if each.attacks == front.attacks} - {front.handler.player})
+
+
+def ally_in_command(front: Front, battles: Battles) -> str | None:
+    """Returns the ally on the same side under whose ruler the troops are put."""
+    return front.led_by if front.led_by in _allies(front, battles) else None
 
 
 def is_ruler_away(front: Front, battles: Battles) -> bool | None:
@@ -35,10 +45,13 @@ def is_ruler_away(front: Front, battles: Battles) -> bool | None:
         return ruled != RULER
     if led := [each.region for each in own if each.corrections.get("commander") == RULER]:
         return front.region not in led
-    own = [each for each in own if "commander" not in each.corrections]
+    if ally_in_command(front, battles):
+        return True
+    own = [each for each in own if "commander" not in each.corrections and not ally_in_command(each, battles)]
     if len(own) < 2 or front not in own:
-        return order.ruler_is_away and not order.ruler_leads
+        return order.ruler_is_away and not (order.ruler_leads or front.led_by == handler.player)
     stated = [each for each in own if each.handler.order.ruler_leads and len(each.handler.fronts) == 1]
+    stated += [each for each in own if each.led_by == handler.player]
     places = sorted({region_name(each.region) for each in stated or own if each.region})
     text = f"Which battle does the ruler of {handler.realm_name} lead?"
     place = handler.state.gm_requests.ask(("leads", handler.player), text, *places)
@@ -55,8 +68,10 @@ def _terms(front: Front, region: Row, battles: Battles) -> Iterator[Term]:
     yield Term("from", "", ", ".join(sources))
     is_away, score = is_ruler_away(front, battles), handler.turn.score(Attribute.MILITARY)[0]
     commander = NOT_KNOWN if is_away is None else LESSER_COMMANDER if is_away else RULER
-    yield option_term("commander", commander, (RULER, LESSER_COMMANDER))
-    if score and is_away is not None:
+    rulers = {ally: ruler_of(handler.opening.realm_name(ally)) for ally in _allies(front, battles)}
+    ally = ally_in_command(front, battles)
+    yield option_term("commander", rulers[ally] if ally else commander, (RULER, LESSER_COMMANDER, *rulers.values()))
+    if score and is_away is not None and not ally:
         yield Term("score", "", str(half_score(handler.pack, score) if is_away else score))
     maneuvers = (each for each in handler.state.handlers(Maneuver, handler.player) if each.region == region)
     yield Term("manoeuvres for", "", ", ".join(terrain for each in maneuvers for terrain in each.order.terrains))

@@ -34,11 +34,13 @@ class Contingent:
 
 
 class BattleSide:
-    def __init__(self, contingents: Sequence[Contingent], defends: bool) -> None:
+    """The allies on one side. The best score leads, unless a `leader` is named."""
+
+    def __init__(self, contingents: Sequence[Contingent], defends: bool, leader: str | None = None) -> None:
         self.contingents, self.defends = contingents, defends
         self.players = [each.player for each in contingents]
         self.units = sum(each.units for each in contingents)
-        self.leader = max(contingents, key=lambda each: (each.score or 0, each.units))
+        self.leader = max(contingents, key=lambda each: (each.player == leader, each.score or 0, each.units))
         self.allies = [each.name for each in contingents if each is not self.leader]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from engine.findings import Finding
+from engine.ledger.name_lookup import stems_of_name
 from engine.packs.norbayne.lookups.realm_view import RealmView
 from engine.packs.norbayne.lookups.regions import regions_of
 from engine.packs.norbayne.state import State
@@ -126,13 +127,28 @@ def _with_increases(state: State, judged: JudgedTurn, heir: Scores) -> Scores:
     return grown if passes else heir
 
 
+def _hints_of_succession(state: State, view: RealmView) -> Iterator[str]:
+    """Yields the sentences that tell of the death of the realm's own ruler, or of who rules next."""
+    ruler = view.realm.text("ruler") or next((reading.ruler for reading in view.turn.readings if reading.ruler), "")
+    called = stems_of_name(f"ruler {ruler or 'king queen'}") - stems_of_name("the of")
+    for change in view.remarks.changes:
+        is_of_ruler = bool(called & stems_of_name(change.sentence.text))
+        named = state.players_in(change.sentence)
+        dies = "dies" in change.cues and (is_of_ruler or change.is_order)
+        if (dies or change.cues >= {"reigns", "throne"}) and (view.player in named or not named):
+            yield f"{change.sentence.text}."
+
+
 def _steps_down(state: State, judged: JudgedTurn) -> bool:
     """Returns whether the realm has another ruler from next round. Where only its story says so, the GM is asked."""
-    turn, said = judged.turn, state.views[judged.player].remarks.abdication
+    turn, view, key = judged.turn, state.views[judged.player], ("steps down", judged.player)
+    said = view.remarks.abdication or next(_hints_of_succession(state, view), None)
     if turn.ruler_steps_down or turn.realm.newly_crowned or not said:
         return turn.ruler_steps_down
+    if view.remarks.gives_notice and state.gm_requests.answer_to(key) is None:
+        return True
     question = f"{judged.name} writes “{said}” Does it have another ruler from next round?"
-    return bool(state.gm_requests.confirm(("steps down", judged.player), question))
+    return bool(state.gm_requests.confirm(key, question))
 
 
 def change_ruler(state: State, judged: JudgedTurn) -> None:

@@ -22,9 +22,12 @@ def fight_battles(state: State) -> None:
     fronts = _fronts_in_battle(handlers)
     state.fronts = fronts_as_read(state, fronts)
     verdicts: defaultdict[TroopHandler, list[Verdict]] = defaultdict(list)
-    for name in sorted(fronts):
-        for handler, verdict in RegionBattle(state, state.opening.row(REGIONS, name), fronts).resolve().items():
+    battles = [RegionBattle(state, state.opening.row(REGIONS, name), fronts) for name in sorted(fronts)]
+    for battle in battles:
+        for handler, verdict in battle.resolve().items():
             verdicts[handler].append(verdict)
+    for battle in battles:
+        battle.settle_retreat()
     for handler in handlers:
         _decide_order(handler, verdicts[handler])
         guarded = (f.region for f in handler.fronts if f.region and not f.attacks and f.region.name in fronts)

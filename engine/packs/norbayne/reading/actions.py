@@ -14,6 +14,7 @@ from engine.packs.norbayne.reading.titles import project_title
 from grammar.lexer.span import joined
 from grammar.lexer.vocabulary import OTHER, Vocabulary
 from grammar.lexer.words import has_kind, lexicon
+from grammar.lines.heirs import NAME
 from grammar.phrases.dice import find_rolls
 from grammar.phrases.order_terms import given_name
 from grammar.reading import NO_MENTION, Action, Mention
@@ -36,6 +37,22 @@ _NAMED_AS = re.compile(r"^\S.*? ((?:[A-Z][\w'’-]* (?:of (?:the )?)?)+)as (?:an
 _PLACE_BEFORE_NAME = re.compile(r" (?:in|at|for|near) (?:the )?[A-Z][\w'’ ]*(?: \([^()]*\))?(?=:| [-–—] )")
 # A place, a purpose or a grade, where a name was looked for.
 _NOT_A_NAME = re.compile(r"(?:in|at|for|to|from|near|on|with|into|by|as) |(?i:minor|poor|good|great)$")
+# The game's own word for the new thing, which is no name for it.
+_KIND_OF_THING = re.compile(r"(?i)\b(?:resources?|technolog(?:y|ies)|techs?|special|actions?)\b")
+# "Ice Seers" in "a new resource in Ash, the Ice Seers".
+_APPOSITION = re.compile(rf"\b(?:resource|technology|tech|agents)\b[^,:;.]*[,:] (?:the |an? )?{NAME}\W*$")
+# Words that make a sentence of what stands where a name would.
+_OF_A_SENTENCE = re.compile(r"\b(?:I|[Ww]e|[Ss]?he|[Tt]hey|it|is|are|was|will|has|have|because|that|which)\b")
+_WHO = r"((?:the )?[^\s,;.()]+(?: (?:of |the )*[A-Z][^\s,;.()]*)*)"
+_COMMANDERS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"\b(?i:(?:led|commanded) by|under the (?:command|banner|orders|leadership) of) {_WHO}",
+        r"\b(?i:under|at) ([^,;.()]{1,40}?)['’]s? (?:command|banner|orders|leadership|lead|disposal)\b",
+        rf"{_WHO} (?:will |to )?(?:leads?|commands?|(?:is )?in (?:command|charge)|(?:has|takes) (?:the )?command)\b",
+        r"\b[Uu]nder ((?:[A-Z][^\s,;.()]* ?)+)",
+    )
+)
 
 
 class _OrderReader:
@@ -74,11 +91,14 @@ class _OrderReader:
         name = given_name(self._without_place, self.vocabulary)
         if name and re.search(f'["“]{re.escape(name)}', self.wording):
             return name
+        if (name is None or _KIND_OF_THING.search(name)) and (apposed := _APPOSITION.search(self.wording)):
+            return apposed[1]
         if name is None or _NOT_A_NAME.match(name):
             named = _NAMED_AS.match(self.wording)
             return named[1].strip() if named else name and ""
         name = _BEFORE_OBJECT.sub("", _AFTER_NAME.sub("", name))
-        return "" if _CLAUSE_OF_WORDS.match(name) else name
+        is_scrap = _CLAUSE_OF_WORDS.match(name) or _KIND_OF_THING.search(name) or _OF_A_SENTENCE.search(name)
+        return "" if is_scrap or name.islower() else name
 
     def _bonuses(self) -> list[int]:
         return [] if self.line.has("DICE") else self.line.figures("bonus")
@@ -105,6 +125,9 @@ class _OrderReader:
         return orders.Deployment(
             **self.common,
             targets=tuple(self._targets()),
+            commander=next(
+                (Mention(m[1], is_name=True) for each in _COMMANDERS if (m := each.search(line.text))), NO_MENTION
+            ),
             sends_all=line.has_cue("all"),
             shares=tuple(joined(share) for share in shares if not has_kind(share, "ATTRIBUTE", "NUMBER")),
             attacks=line.has_cue("attack"),
@@ -204,9 +227,11 @@ class _OrderReader:
     def project(self) -> Act:
         line, steps = self.line, self.line.phrases_of("step")
         between = line.words[steps[0].end : steps[1].start] if len(steps) > 1 else []
+        title = project_title(self.wording)
         return orders.ProjectWork(
             **self.common,
-            title=project_title(self.wording),
+            title=title,
+            is_title_unclear=bool(_OF_A_SENTENCE.search(title)) and not re.search('["“]', self.wording),
             is_great=line.has_cue("great-project"),
             is_school=line.has_cue("school"),
             begins=line.has_cue("begins"),
@@ -253,6 +278,10 @@ class _OrderReader:
         counts = self.line.figures("regions") + self.line.figures("vassal_regions")
         return orders.TitleClaim(**self.common, regions=self.line.figure("regions"), with_vassals=sum(counts))
 
+    def match(self) -> Act:
+        stage = "betrothal" if self.line.has_cue("betroths") else "wedding" if self.line.has_cue("weds") else "match"
+        return orders.Match(**self.common, stage=stage)
+
     def acquisition(self) -> Act:
         return orders.Acquisition(**self.common, as_vassal=self.line.has_cue("vassal"))
 
@@ -264,6 +293,7 @@ _READERS: dict[str, Callable[[_OrderReader], Act]] = {
     "acquire-region": _OrderReader.acquisition,
     "agents": _OrderReader.agents,
     "maneuver": _OrderReader.maneuvering,
+    "marriage": _OrderReader.match,
     "project": _OrderReader.project,
     "recruit-unit": _OrderReader.levy,
     "stabilize": _OrderReader.stabilizing,

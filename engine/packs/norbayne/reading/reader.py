@@ -8,6 +8,7 @@ from itertools import pairwise
 from engine.packs.norbayne.ids import ActionId, Attribute
 from engine.packs.norbayne.orders import UNIT_SIZE
 from engine.packs.norbayne.reading.actions import read_order
+from engine.packs.norbayne.reading.changes import read_changes
 from engine.packs.norbayne.reading.parsed_line import parse_line, parse_order
 from engine.packs.norbayne.reading.remarks import read_remarks
 from engine.packs.norbayne.reading.stated_facts import read_stated_facts
@@ -23,7 +24,9 @@ from grammar.reading import Action, Mention, Reading, Role, SideOrder
 from grammar.tagged.reader import read_lines
 
 # Here only the capital letters tell a technology from a rumour, and a march on a town from one on foot.
-_LEARNS = re.compile(r"(?i:learn(?:s|ing)?) (?:[A-Z][\w-]* ){1,4}from (?:the )?[A-Z]")
+_LEARNS = re.compile(
+    r"(?i:(?:(?:we|i|s?he|(?:our|my|the) \w+) )?learn(?:s|ing)?) (?:[A-Z][\w-]* ){1,4}from (?:the )?[A-Z]"
+)
 _MARCHES_ON = re.compile(r"(?i:march(?:es|ing)?) (?:[\w ]{1,30} )?(?:on|upon|against) (?:[A-Z]|region \d)")
 _BUYS = ("buy", "purchase", "import")
 
@@ -63,6 +66,12 @@ def _refined(action: Action, reading: Reading, vocabulary: Vocabulary) -> Action
         return replace(action, id=special, guess=None)
     if action.id == OTHER and action.attribute == Attribute.MILITARY and opening in ("raise", "train") and line.troops:
         return replace(action, id="recruit-unit", guess=None)
+    if action.id == ActionId.RECRUIT_UNIT and action.guess and line.troops and not line.has_cue("raises"):
+        # A count of troops alone raises none.
+        if line.has_cue("attack", "strikes"):
+            action = _settled_as("attack", action)
+        elif line.has_cue("marches") and (line.has("FROM") or line.has_word("to", "into")):
+            action = _settled_as("move", action)
     may_learn = action.id in (OTHER, "take-technology") and action.attribute == Attribute.CURIOSITY
     if may_learn and _LEARNS.match(action.wording):
         return _settled_as("take-technology", action)
@@ -167,4 +176,7 @@ def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
     reading = replace(reading, actions=tuple(_refined(action, reading, vocabulary) for action in actions))
     reading = replace(reading, growth=_increases(reading, vocabulary), round=_round(reading, vocabulary))
     reading = replace(reading, heir_name=heir_name(reading, vocabulary))
+    # A later post that only tells of the ruler's death or of a trade's end must still reach the GM.
+    changes = (each.cues for each in read_changes(reading, vocabulary))
+    reading = replace(reading, has_changes=any(cues & {"dies", "reigns", "breaks-off", "cedes"} for cues in changes))
     return replace(reading, scores=_scores(reading, vocabulary), stated=read_stated_facts(reading, vocabulary))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from engine.packs.norbayne.ids import ActionId, Attribute
 from engine.packs.norbayne.orders import BattleAccount, Census, Remarks
+from engine.packs.norbayne.reading.changes import read_changes
 from engine.packs.norbayne.reading.parsed_line import ParsedLine, parse_line
 from engine.packs.norbayne.reading.succession import read_succession
 from grammar.lexer.vocabulary import Vocabulary
@@ -69,6 +70,12 @@ def _only_wants(line: ParsedLine) -> bool:
     return line.has_cue("necessity") and line.has_cue("imports") and not line.has_cue("secured")
 
 
+def _gives_notice(line: ParsedLine) -> bool:
+    """Returns whether a line says, with no condition, that the ruler leaves as this round ends."""
+    is_firm = line.has_cue("round-ends") and not (line.has_cue("supposes") or line.has("DENIES", "NOT"))
+    return is_firm and bool(announced_abdication([line.text]))
+
+
 def read_remarks(reading: Reading, vocabulary: Vocabulary) -> Remarks:
     lines = [parse_line(passage.text, vocabulary) for passage in reading.passages]
     others = [parse_line(p.text, vocabulary) for p in reading.passages if p.role not in (Role.ACTION, Role.DETAIL)]
@@ -82,6 +89,7 @@ def read_remarks(reading: Reading, vocabulary: Vocabulary) -> Remarks:
     score_sets, dice = read_succession(others, reading.passages, vocabulary)
     return Remarks(
         asides=tuple(Mention(line.text) for line in lines if not (line.has("DENIES") or line.has_cue("refuses"))),
+        changes=tuple(read_changes(reading, vocabulary)),
         has_vassals="vassal" in said,
         has_other_regions="not-capital" in said,
         region_kinds=tuple(kind for kind in _KINDS if kind in said),
@@ -110,6 +118,7 @@ def read_remarks(reading: Reading, vocabulary: Vocabulary) -> Remarks:
         is_first_ruler="first-ruler" in said,
         has_succession="succession" in said,
         abdication=announced_abdication(line.text for line in lines),
+        gives_notice=any(_gives_notice(parse_line(line.text, vocabulary)) for line in reading.non_actions),
         heir_is_child="child" in said - denied,
         heir_is_unrelated="unrelated" in said,
         admits_no_notice=admits and "succession" in said and "former-scores" not in said,
