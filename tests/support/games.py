@@ -23,7 +23,7 @@ def turn(*lines, scores=SCORES):
 
 @cache
 def _empty_database():
-    """Running the migrations for every test would take longer than most tests."""
+    """Making its tables anew for every test would take longer than many tests."""
     with TemporaryDirectory() as folder:
         return Database(Path(folder) / "game.sqlite").path.read_bytes()
 

@@ -2,8 +2,6 @@
 
 import gc
 
-import alembic.command  # noqa: F401
-
 import tests.support.commands  # noqa: F401
 import thread_reader.web.app  # noqa: F401
 from thread_reader import check_post

@@ -11,6 +11,7 @@ from sqlalchemy.exc import DBAPIError
 
 from thread_reader.errors import UserError
 from thread_reader.files import replacing
+from thread_reader.store import schema
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _WAIT_SECONDS = 60
@@ -32,6 +33,16 @@ def _user_error(error: BaseException | None, path: Path) -> UserError:
     return UserError(f"{path} cannot be used ({text}); check that its folder exists and may be written to.")
 
 
+def migrate(connection: Connection, migrations: Path = MIGRATIONS) -> None:
+    """Brings a database up to the newest format."""
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(migrations).replace("%", "%%"))
+    command.upgrade(config, "head")
+
+
 class Database:
     def __init__(self, path: Path, migrations: Path = MIGRATIONS) -> None:
         self.path = path
@@ -43,10 +54,11 @@ class Database:
                 f"{path} was written by a newer Thread Reader, so it was left untouched; "
                 "update Thread Reader to open it."
             )
-        if found != known[-1]:
-            if found is not None:
-                self.back_up(path.with_name(f"{path.stem}-before-{known[-1]}.sqlite"))
-            self._migrate(migrations)
+        if found is None:
+            self._create(known[-1])
+        elif found != known[-1]:
+            self.back_up(path.with_name(f"{path.stem}-before-{known[-1]}.sqlite"))
+            self.write(migrate, migrations)
 
     def _connect(self) -> sqlite3.Connection:
         # With the driver's own transactions off, ours also cover changes to the schema.
@@ -71,6 +83,16 @@ class Database:
         """Opens a transaction that takes the write lock first, so that two writers queue and neither fails halfway."""
         return self._transaction("BEGIN IMMEDIATE")
 
+    @contextmanager
+    def held_open(self) -> Iterator[None]:
+        """Speeds up a run of writes. SQLite tidies its log away whenever the last connection to the file closes."""
+        try:
+            idle = self._connect()
+        except sqlite3.Error as error:
+            raise _user_error(error, self.path) from error
+        with closing(idle):
+            yield
+
     def read(self, load: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Calls one of the store's loading functions in a transaction of its own."""
         with self.reading() as connection:
@@ -88,15 +110,13 @@ class Database:
                 raise _user_error(ValueError("not a database of ours"), self.path)
             return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() if tables else None
 
-    def _migrate(self, migrations: Path) -> None:
-        from alembic import command
-        from alembic.config import Config
-
-        config = Config()
-        config.set_main_option("script_location", str(migrations).replace("%", "%%"))
+    def _create(self, revision: str) -> None:
         with self.writing() as connection:
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            # Another command may have made it in the meantime.
+            if not connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar():
+                schema.metadata.create_all(connection, checkfirst=False)
+                connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)")
+                connection.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (revision,))
         try:
             with closing(self._connect()) as raw:
                 raw.execute("PRAGMA journal_mode = WAL")

@@ -9,6 +9,7 @@ from datetime import datetime
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import create_engine
 from sqlalchemy.exc import StatementError
 
 from tests.support.commands import cli
@@ -16,7 +17,7 @@ from tests.support.games import turn
 from thread_reader import UserError, summarize
 from thread_reader.importing.pages import import_pages
 from thread_reader.store import schema
-from thread_reader.store.database import MIGRATIONS, Database
+from thread_reader.store.database import MIGRATIONS, Database, migrate
 
 KILLED_IMPORT = """
 import os, sys
@@ -49,9 +50,16 @@ def sql(path, statement):
         return connection.execute(statement).fetchall()
 
 
-def test_the_migrations_give_the_schema(table):
-    with table.folder.database.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+def test_the_migrations_give_the_schema_of_a_new_database(tmp_path):
+    def described(connection):
+        tables = connection.exec_driver_sql("SELECT name, sql FROM sqlite_master WHERE type = 'table'")
+        return {name: [word in sql for word in ("WITHOUT ROWID", "AUTOINCREMENT")] for name, sql in tables}
+
+    with create_engine("sqlite://").begin() as migrated:
+        migrate(migrated)
+        context = MigrationContext.configure(migrated, opts={"compare_server_default": True})
+        assert compare_metadata(context, schema.metadata) == []
+        assert described(migrated) == Database(tmp_path / "game.sqlite").read(described)
 
 
 def test_a_time_without_a_zone_is_refused(table):
