@@ -5,10 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from engine.evidence.edits import Edit
-from engine.evidence.history import History
+from engine.evidence.copies import Version
 from engine.game import Game
-from engine.memo import using
 from thread_reader import remedies
 from thread_reader.errors import BlockedError, ChallengeError, MissingThreadError, NotAThreadError, UserError
 from thread_reader.fetching.gateway import Gateway
@@ -45,21 +43,21 @@ def gateway_for(folder: GameFolder) -> Gateway:
     return Gateway(urls, folder.notes, folder.clock, config.polling.delay_seconds, config.folder / "cookies.txt")
 
 
-def _may_be_edited_after(history: History, close: datetime) -> bool:
-    first, *later = history.versions
-    return bool(later) or (first.edited_at > close if first.edited_at else first.edited)
+def _is_marked_after(version: Version, close: datetime) -> bool:
+    return version.edited_at > close if version.edited_at else version.edited
 
 
-def _unsettled_edits(game: Game) -> Iterator[Edit]:
-    """Yields the late edits of the watched rounds that may have changed a turn. No round is judged for that."""
+def _unsettled_edits(game: Game) -> Iterator[Version]:
+    """Yields the watched rounds' posts that are marked as late edits in every copy from after the close."""
     for round_ in watched_rounds(game):
-        timeline, close = game.in_round(round_.number), round_.closed_at
         for history in game.posts_in(round_):
-            if close and _may_be_edited_after(history, close):
-                with using(game.memo):
-                    is_turn = timeline.is_turn(history, plays=True)
-                    posts = timeline.turn_posts(round_, game.author(history), [history]) if is_turn else []
-                yield from (post.edit for post in posts if post.edit and post.edit.finding.change == "unknown")
+            author, latest = game.author(history), history.latest.version
+            close = game.round_for_player(round_, author).closed_at
+            if close is None or history.posted_at > close or history.gone or author in game.members.gms:
+                continue
+            since = (s.version for s in history.sightings(close) if s.earliest and s.earliest >= close)
+            if all(_is_marked_after(version, close) for version in (latest, *since)):
+                yield latest
 
 
 class _Poll:
@@ -101,9 +99,8 @@ class _Poll:
 
     def _read_edit_histories(self, snapshot: Snapshot) -> None:
         """Asks once for each late edit that our own copies cannot settle."""
-        for edit in _unsettled_edits(snapshot.game) if invision.NAME in snapshot.forums.values() else ():
-            post = str(edit.finding.post)
-            key, url = f"edit history {post} {edit.marker_at}", snapshot.edit_history_url(post)
+        for edited in _unsettled_edits(snapshot.game) if invision.NAME in snapshot.forums.values() else ():
+            key, url = f"edit history {edited.post} {edited.edited_at}", snapshot.edit_history_url(edited.post)
             if url is None or self.folder.notes.get(key):
                 continue
             try:
@@ -149,7 +146,7 @@ def poll(folder: GameFolder, progress: Progress = lambda _: None) -> PollResult:
     """Polls the threads once and notes how it went. Pages read before a fault are kept, since each is whole."""
     notes, started = folder.notes, folder.clock()
     try:
-        with closing(gateway_for(folder)) as gateway:
+        with closing(gateway_for(folder)) as gateway, folder.database.held_open():
             result = _Poll(folder, gateway, progress).run()
     except UserError as error:
         notes.put(LAST_FAULT, started, str(error))

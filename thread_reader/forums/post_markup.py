@@ -77,4 +77,5 @@ def body_markup(body: Tag, is_below_body: Callable[[Tag], bool], left_out: Tag |
     `is_below_body` knows what the forum puts below a body, such as a signature.
     """
     inside = list(_pieces(body, is_below_body, left_out))[1:-1]
-    return _VOLATILE.sub("", "".join((*inside, *_spilled(body, is_below_body, left_out)))).strip()
+    pieces = (*inside, *_spilled(body, is_below_body, left_out))
+    return "".join([_VOLATILE.sub("", each) if "=" in each or "#" in each else each for each in pieces]).strip()
