@@ -23,6 +23,7 @@ from thread_reader import remedies
 from thread_reader.errors import UsageError, UserError, did_you_mean
 from thread_reader.rulings.base import RulingBase, one_line
 from thread_reader.rulings.lookup import RoundLookup
+from thread_reader.rulings.record import undo
 from thread_reader.spreadsheets.cells import check_regions
 
 
@@ -164,6 +165,29 @@ class LedgerRulings(RulingBase):
             cells.check_name_is_free(row, read)
         terms = {"table": row.table, "key": row.key, "column": shape.id, "value": read}
         return self._store("ledger", None, value=terms | {"add": isinstance(value, int), "after": after})
+
+    def correct_result(self, table: str, key: Sequence[str], column: str, value: str | None, new: bool) -> Ruling:
+        """Makes a cell have a value after the results, if possible by correcting what it was as the round opened."""
+        judged = self.lookup.judged
+        cells = CellReader(self.lookup, judged.closing, table, new)
+        row, shape = cells.row(key), cells.column(column)
+        wanted = None if value is None else cells.value(shape, one_line(value, "The value"))
+
+        def value_in(ledger: Ledger) -> Value | None:
+            fact = ledger.row(row.table, *row.key).facts.get(shape.id)
+            return fact.value if fact else None
+
+        before, shown, opening = value_in(judged.opening), value_in(judged.closing), value
+        is_possible = before == shown and self.lookup.opening.has(self.lookup.opening.row(row.table, *row.key))
+        if isinstance(before, int) and isinstance(shown, int) and isinstance(wanted, int):
+            shifted = before + wanted - shown
+            opening, is_possible = str(shifted), shape.type == "number" and shape.low <= shifted <= shape.high
+        if is_possible:
+            made = self.ledger(table, key, column, opening, new=True)
+            if value_in(self.folder.snapshot().game.ledger_after(self.number)) == wanted:
+                return made
+            undo(self.folder, made.id, self.gm)
+        return self.ledger(table, key, column, value, after=True, new=new)
 
     def _rename(self, cells: CellReader, key: Sequence[str], name: str | int | None, after: bool) -> Ruling:
         if after:

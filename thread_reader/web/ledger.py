@@ -113,9 +113,17 @@ def set_value(number: int) -> Response:
     value = None if text("how") == "clear" else text("value") or None
     new = ticked("new") or not text("row")
     maker = ruling_maker(number, "Entered at the desk.")
-    after = ticked("after") and text("how") != "opens"
-    made = maker.ledger(text("table"), key, text("column"), value, after, new)
-    more = [f"That counts from round {number + 1} on, and changes no verdict of round {number}."] if after else []
+    if text("how") == "correct":
+        made = maker.correct_result(text("table"), key, text("column"), value, new)
+        more = [
+            "The round's results decide this value, so yours takes their place, and the closer's tables show it."
+            if made.terms["after"]
+            else f"After the round's results it is {value or 'unknown'}, as you typed."
+        ]
+    else:
+        made, more = maker.ledger(text("table"), key, text("column"), value, ticked("after"), new), []
+    if made.terms["after"]:
+        more.append(f"That counts from round {number + 1} on, and changes no verdict of round {number}.")
     player = str(made.terms["value"])
     if (realm := maker.game.ledger_at(number).realm_name(player)) != player:
         more.insert(0, f"{realm} is {player}'s realm.")

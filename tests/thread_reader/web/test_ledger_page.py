@@ -132,3 +132,20 @@ def test_a_price_that_is_entered_as_the_queue_asks_settles_the_action(table, for
     tab.open(tab.page.find("a", string="The Prices table")["href"].replace("at=opens", "at=after"))
     tab.press("Add it", key="Archers", column="gb", value="2")
     assert verdicts(table.turn()) == ["success"]
+
+
+@pytest.mark.parametrize(
+    ("player", "column", "typed", "opens_with"),
+    [("Ann", "units", "6", 5), ("Bo", "units", "4", 4), ("Ann", "units", "0", 2)],
+)
+def test_a_corrected_result_is_the_value_that_was_typed(game, player, column, typed, opens_with):
+    tab = opened(game, f'/round/1/ledger?at=after&row=["{player}"]&column={column}')
+    tab.press("Correct a mistake", value=typed)
+    assert tab.page.select_one("[name=value]")["value"] == typed
+    assert value(game, "realms", player, column, 1) == opens_with
+
+
+def test_a_value_that_was_set_after_the_results_is_corrected_there(game):
+    tab = opened(game, '/round/1/ledger?at=after&row=["Ann"]&column=units').press("Set it", value="7")
+    assert "yours takes their place" in tab.press("Correct a mistake", value="8").text(".said")
+    assert [value(game, "realms", "Ann", "units", number) for number in (1, 2)] == [2, 8]
