@@ -79,7 +79,8 @@ LOOK_AGAIN = Remedy("look at the summary again", "look at the page again")
 SET_TIMERS = Remedy("set {timers} under [rules] in the config", "set the number of rounds on the Settings page")
 MOVE_TEXT = Remedy(
     "Move it with `narrate NEW --from {code}`, or discard it with `narrate {code} --clear`",
-    "Move it to another box in the draft, or empty its box",
+    "It is kept under “Your words whose place has gone”. To use it, copy it into another box, or add it to the new "
+    "sentence with “Reword a sentence or a section”. Then empty its old box",
 )
 
 # Sheets.

@@ -120,10 +120,16 @@ def unplaced(draft: Closer, texts: Texts) -> dict[str, str]:
     return {code: text for code, text in own.items() if code.rstrip(ADDED + INSTEAD) not in codes}
 
 
+def former_place(key: str, texts: Texts) -> str:
+    """Returns in words where the GM wrote the text that is stored under a key."""
+    was = texts.get(key.rstrip(ADDED + INSTEAD) + AS_IT_WAS)
+    return f"“{was}”" if was else "an earlier draft"
+
+
 def with_other_figures(places: Iterable[Slot], texts: Texts) -> Iterator[tuple[Slot, str]]:
     """Yields each sentence whose figures have changed since the GM wrote for it, and how it stood then."""
     for slot in places:
         was = texts.get(slot.code + AS_IT_WAS)
-        is_written_for = slot.added or slot.text not in (None, LEFT_OUT)
+        is_written_for = slot.kind == "sentence" and (slot.added or slot.text not in (None, LEFT_OUT))
         if was and is_written_for and re.findall(r"\d+", was) != re.findall(r"\d+", slot.draft):
             yield slot, was

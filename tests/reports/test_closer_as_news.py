@@ -102,6 +102,8 @@ def test_a_corrected_die_keeps_the_story_and_a_changed_figure_is_pointed_out(war
         assert [("still fits" in warning) for warning in warnings] == [True] * is_warned
     roll(war.folder, 1, war.rolls["Battle, region 3: Reedmarch"], 20)
     assert "The reeds burn." not in war.report("closer")
+    lost = next(each for each in closer_warnings(war.folder.snapshot(), 1) if "The reeds burn." in each)
+    assert re.search("You wrote it for “[^”]*Slag defeats Reedmarch in the battle of Eelmouth", lost)
 
 
 def test_text_written_with_the_released_closer_stays_at_its_place(tmp_path):

@@ -15,7 +15,7 @@ from grammar.markup.own_reports import CONTINUED, REPORT_END
 from grammar.notices.reader import read_notices
 from reports.closer.calendar import CALENDAR, calendar_block
 from reports.closer.draft import draft_closer
-from reports.closer.narration import Slot, Texts, narrated, slots, unplaced, with_other_figures
+from reports.closer.narration import Slot, Texts, former_place, narrated, slots, unplaced, with_other_figures
 from reports.closer.news_sentences import unset_timers
 from reports.closer.parts import Closer
 from reports.formats.bbcode import UncuttableError, posted_length, split_into_posts
@@ -153,17 +153,19 @@ def closer_warnings(snapshot: Snapshot, number: int | None, frame: Frame = "clos
     own = narration(snapshot, number)
     if frame == "notice":
         return list(_misreadings(snapshot, own.round, frame))
+    texts = snapshot.narration.get(own.round, {})
     lost = [
         GmMessage(
-            f"Your text for {code} is left out, because that part of the draft has changed or gone: “{text}” ",
+            f"Your text “{text}” is left out. You wrote it for {former_place(code, texts)}, "
+            "which has changed or gone. ",
             remedies.MOVE_TEXT.format(code=code),
             ".",
         )
         for code, text in own.unplaced.items()
     ]
     changed = [
-        f"Your text for {slot.code} stays, but check that it still fits: “{was}” is now “{slot.draft}”"
-        for slot, was in with_other_figures(own.slots, snapshot.narration.get(own.round, {}))
+        f"Your text for “{was}” stays, but check that it still fits. That sentence is now “{slot.draft}”"
+        for slot, was in with_other_figures(own.slots, texts)
     ]
     secrets = before_posting(snapshot, own.round)
     return [*secrets, *lost, *changed, *_undated(snapshot, own.round, frame), *_misreadings(snapshot, own.round, frame)]

@@ -60,8 +60,11 @@ def narrate(
         raise UsageError("The text is empty; use --drop to leave that part out, or --clear to go back to the draft.")
     own = narration(seen or folder.snapshot(), number)
     key = _slot_key(own, code, add, whole=text == LEFT_OUT)
-    sentences = (slot for slot in own.slots if slot.code == key.removesuffix(ADDED) and slot.kind == "sentence")
-    return _store(folder, own.round, {key: text} | {slot.code + AS_IT_WAS: slot.draft for slot in sentences})
+    places = (slot for slot in own.slots if slot.code == key.removesuffix(ADDED))
+    drafts = {
+        slot.code + AS_IT_WAS: slot.within or slot.draft for slot in places if slot.within or slot.kind == "sentence"
+    }
+    return _store(folder, own.round, {key: text} | drafts)
 
 
 def erase_narration(folder: GameFolder, number: int, key: str) -> None:
