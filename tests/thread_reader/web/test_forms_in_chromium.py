@@ -174,3 +174,24 @@ def test_back_from_a_confirmation_finds_the_pasted_text_in_its_box(address, tab)
     tab.on("dialog", lambda dialog: dialog.accept())
     tab.go_back()
     expect(tab.get_by_label("The post's text")).to_have_value(text, timeout=10_000)
+
+
+def test_a_refused_die_stays_in_view_and_does_not_hold_up_the_other_rolls(table, forum, address, tab):
+    table.open(2)
+    forum.post("Ann", turn("[Int] Steal 1 treasure from Bo - 13"))
+    forum.post("Bo", turn("[Ind] Hoard treasure"))
+    table.close(2)
+    table.save()
+    tab.goto(address + "/round/2")
+    tab.get_by_text("Type in your own dice", exact=True).click()
+    die = tab.get_by_placeholder("Dice").first
+    for score in tab.get_by_placeholder("Score").all():
+        score.fill("3")
+    die.fill("25")
+    press(tab, "Enter")
+    expect(die).to_be_visible()
+    expect(die).to_have_attribute("aria-invalid", "true")
+    for score in tab.get_by_placeholder("Score").all():
+        score.fill("")
+    click(tab, "Roll them all here")
+    assert not table.summary(2)["rolls_owed"]

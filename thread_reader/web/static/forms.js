@@ -27,10 +27,11 @@
     for (let fold = element.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   }
 
-  // A verdict would go ahead without text that is typed on its card but not saved.
+  // A verdict would go ahead without text that is typed on its card but not saved. What was refused holds nothing up.
   function hasUnsavedText(button) {
     const others = all("form", button.closest(".queue > li, [data-one-form]") ?? document.head).filter((form) => !form.contains(button));
-    const field = others.flatMap(fieldsOf).find((each) => each.name !== "reason" && !each.options && isDirty(each));
+    const typed = others.flatMap(fieldsOf).filter((each) => each.name !== "reason" && !each.options && isDirty(each));
+    const field = typed.find((each) => !each.hasAttribute("aria-invalid"));
     if (!field) return false;
     reveal(field);
     field.setCustomValidity("Save this first, or take it out.");
@@ -149,5 +150,8 @@
   // After a ruling, the item that has moved up into the same place is the next to settle.
   const card = cards.get(left.card) ?? queue[Math.min(Math.max(0, left.place ?? 0), queue.length - 1)];
   card?.focus({ preventScroll: !(left.place >= 0) });
-  if (said && isRefused && sentFrom === page && forms.has(left.sent)) markFault(forms.get(left.sent));
+  if (said && isRefused && sentFrom === page && forms.has(left.sent)) {
+    reveal(forms.get(left.sent));
+    markFault(forms.get(left.sent));
+  }
 }
