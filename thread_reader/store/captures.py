@@ -1,11 +1,14 @@
 """Writes pages and edit histories into the database."""
 
+import re
 from dataclasses import asdict
+from html import unescape
 from typing import Any
 
 from sqlalchemy import Connection, select
 from sqlalchemy.dialects.sqlite import insert
 
+from engine.evidence.copies import pasted_id
 from engine.memo import digest
 from thread_reader.forums.adapters.invision import EditHistory
 from thread_reader.forums.page import Page, PageCapture, Post, Route
@@ -22,13 +25,30 @@ def _version_row(post: Post) -> dict[str, Any]:
     return row | {"digest": digest(*content)}
 
 
+def _is_same_text(*markups: str) -> bool:
+    """Whether they have the same letters and digits. A paste loses tags, and gains or loses the numbers of a list."""
+    lines = (unescape(re.sub(r"<[^<>]*>", "\n", markup)) for markup in markups)
+    return len({re.sub(r"(?m)^[ \t]*\d+[.)]|\W", "", each) for each in lines}) == 1
+
+
+def _pasted_before(connection: Connection, rows: list[dict[str, Any]]) -> int:
+    """Counts the posts that are stored only as pastes so far, with the words that they still have."""
+    versions, ids = schema.versions, {row["post"]: pasted_id(row["author"], row["posted_at"]) for row in rows}
+    stored = select(versions.c.post, versions.c.markup).where(versions.c.post.in_([*ids, *ids.values()]))
+    markups = {each.post: each.markup for each in connection.execute(stored.order_by(versions.c.id))}
+    pasted = (row for row in rows if row["post"] not in markups and ids[row["post"]] in markups)
+    return sum(_is_same_text(markups[ids[row["post"]]], row["markup"]) for row in pasted)
+
+
 def store_page_state(connection: Connection, thread: str, page: Page, route: Route) -> tuple[int, int]:
-    """Stores a state of a page, unless it is known. Returns its id, and how many versions of posts were new."""
+    """Stores a state of a page, unless it is known. Returns its id, and how many posts were new or changed."""
     versions = schema.versions
     rows = {post.id: _version_row(post) for post in page.posts if post.markup is not None and post.posted_at}
     digests = [row["digest"] for row in rows.values()]
     known = set(connection.scalars(select(versions.c.digest).where(versions.c.digest.in_(digests))))
-    if new := [row for row in rows.values() if row["digest"] not in known]:
+    new = [row for row in rows.values() if row["digest"] not in known]
+    count = len(new) - _pasted_before(connection, new)
+    if new:
         connection.execute(insert(versions), new)
     facts = {
         "forum": page.forum,
@@ -53,7 +73,7 @@ def store_page_state(connection: Connection, thread: str, page: Page, route: Rou
             for n, post in enumerate(page.posts)
         ]
         connection.execute(insert(schema.sightings), seen)
-    return page_id, len(new)
+    return page_id, count
 
 
 def store_page(

@@ -118,3 +118,11 @@ def test_a_mistyped_hand_over_is_not_told_and_is_undone_with_its_correction(tabl
     assert [ruling.id for ruling in undo(table.folder, mistyped.id, None)] == [1, 2]
     RulingMaker(table.folder, 2, None, "left").hand_over("Ann", "Newt")
     assert [each["player"] for each in table.summary(2)["turns"]] == ["Bo", "Newt"]
+
+
+@pytest.mark.parametrize(("posted", "found"), [(SIX, "no"), (SIX.replace("Hoard", "Spend"), "1")])
+def test_a_pasted_post_is_not_new_on_its_page_unless_its_words_differ(table, forum, tab, posted, found):
+    forum.post("Ann", posted)
+    paste(table, forum, "Ann")
+    tab.open("/pages").press("Bring them in", files=(io.BytesIO(forum.page(ACTIONS, 1).encode()), "page.html"))
+    assert f"found {found} new or changed post." in tab.text(".said")
