@@ -340,3 +340,19 @@ def test_the_changed_tables_have_no_internal_terms_and_no_blank_balance():
     assert changes("fable", ("caravans", ["Ann", "round 6, order 4"], "food", None, 2)) == [["Ann", "from turn 6", "2"]]
     found = ("regions", ["9"], "name", None, "Red Mesa"), ("regions", ["9"], "kind", "unexplored", "populated")
     assert changes("mw-alpha", *found) == [["Red Mesa (9)", "populated (newly explored)"]]
+
+
+@pytest.mark.parametrize(("name", "answer"), [("Reedmarch", "yes"), ("Reedmarh", "yes"), ("Reedmarch", "no")])
+def test_a_gift_that_is_an_action_is_told_only_as_it_turned_out(table, forum, name, answer):
+    with_tables(table)
+    RulingMaker(table.folder, 1, None, "Savings.").ledger("realms", ["Ann"], "treasure", "2")
+    forum.post("Ann", turn(f"[Dip] Give 1 treasure to {name}", "[Dip] Give praise to Reedmarch"))
+    forum.post("Bo", turn("[Mil] Raise a unit"))
+    table.close(1)
+    table.save()
+    while asked := table.folder.snapshot().judged(1).questions:
+        options = asked[0].options
+        RulingMaker(table.folder, 1, None, "Meant.").answer(asked[0].code, answer if answer in options else options[0])
+    text = table.report("closer")
+    assert text.count("gives 1 treasure") == (answer == "yes") and "Reedmarh" not in text
+    assert "gives praise to Reedmarch" in text

@@ -8,12 +8,14 @@ from engine.findings import Finding, Severity, Verdict
 from engine.ledger.unknowns import any_of
 from engine.ledger.writer import LedgerWriter
 from engine.packs.mw_alpha.lookups.facts import unit_noun
-from engine.packs.mw_alpha.orders import Acceptance, Deal, Fealty, Goods, Places
+from engine.packs.mw_alpha.orders import Acceptance, Deal, Fealty, Goods, Places, UnlistedOrder
 from engine.packs.mw_alpha.shared.effects import transfer_artifact, transfer_region
 from engine.packs.mw_alpha.state import State, regions_in
+from engine.resolve.handler import ActionHandler
 from engine.resolve.names import PlayerNames
 from engine.rules.table_schema import REALMS
 from engine.turns.standing_orders import StandingOrder
+from engine.verdicts.results import TOLD_AS_NEWS
 from grammar.inflection import counted
 
 
@@ -122,6 +124,7 @@ class Deals:
 
     def tell(self) -> None:
         """Adds the news of all that has changed hands, with the two halves of a trade in one sentence."""
+        self._leave_to_news()
         things = {pair: [good for good in goods if good != FEALTY] for pair, goods in self._given.items()}
         for (giver, taker), goods in self._given.items():
             names = {"realm": self.name(giver), "other": self.name(taker)}
@@ -130,6 +133,15 @@ class Deals:
             if given := things.pop((giver, taker), None):
                 price = {"price": in_words(back)} if (back := things.pop((taker, giver), None)) else {}
                 self.state.add_news("trade" if price else "deal", (), **names, **price, goods=in_words(given))
+
+    def _leave_to_news(self) -> None:
+        """Keeps the closer from retelling an action that is a deal, whether or not that goes through."""
+        made = [offer.order.terms for offer in self.offers if offer.gives or offer.gets]
+        for handler in self.state.handlers(ActionHandler):
+            order, in_doubt = handler.action.order, self.questioned[handler.player]
+            own = order.side_orders if isinstance(order, UnlistedOrder) else ()
+            if any(each in made or each.line in in_doubt for each in own):
+                handler.sentence_key = TOLD_AS_NEWS
 
     def _add_offer(self, order: StandingOrder[Deal]) -> None:
         state, deal, names = self.state, order.terms, self.state.names_in(order)
@@ -262,7 +274,6 @@ class Deals:
             return False
         if self._is_confirmed(offer):
             return True
-        self._note(offer, "deal-unconfirmed", f"{theirs} has not confirmed the deal for {goods}.")
         if not state.closed:
             message = f"{ours} offers you {goods}. To take it, say so in your post."
             state.add_note(taker, Finding("unanswered", "info", message))
@@ -270,6 +281,8 @@ class Deals:
         price = f" for {in_words(offer.gets)}" if offer.gets else ""
         question = f"{ours} gives {goods}{price} to {theirs}, which has not confirmed it. Does it go through?"
         goes_through = is_held and state.gm_requests.confirm(("deal", giver, taker, goods), question)
+        allowed = ", but the GM lets it go through" if goes_through else ""
+        self._note(offer, "deal-unconfirmed", f"{theirs} has not confirmed the deal for {goods}{allowed}.")
         if goes_through is False:
             self._lapse(offer, "the offer is not taken up")
         return goes_through
