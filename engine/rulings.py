@@ -29,6 +29,8 @@ RulingKind = Literal[
     "confirm",
 ]
 EDIT_CODES = ("edited-after-close", "edit-time-unknown")
+# Starts the code of a correction that adds an action to a line.
+ADDED = "+"
 NO_ACTION = "none"
 UNPLACED = "ruling-unplaced"
 # A ruling on one of these findings is on a post, a line or a kind of roll.
@@ -90,6 +92,12 @@ class Ruling:
     amends: bool = False
     replaces: tuple[int, ...] = ()
     at: datetime | None = field(default=None, compare=False)
+
+    @property
+    def added_words(self) -> str | None:
+        """The words of a line that a correction reads as a further action, beside those that the line has."""
+        code = self.code or ""
+        return code.removeprefix(ADDED) if self.kind == "reading" and code.startswith(ADDED) else None
 
     @property
     def is_on_reading(self) -> bool:

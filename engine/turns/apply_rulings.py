@@ -106,15 +106,18 @@ def _latest(rulings: Sequence[Ruling], kinds: Sequence[str], anchor: Anchor) -> 
 def _reread(reading: Reading, passage: Passage, ruling: Ruling, pack: Pack) -> Reading | None:
     """Returns the reading with the GM's actions in place of a line's, or of those of the clause in the ruling's `code`.
 
-    Returns None if the line has no such clause.
+    Returns None if the line has no such clause. An action for `added_words` joins the line's others.
     """
     own = [action for action in reading.actions if action.place == passage.place]
-    old = [action for action in own if ruling.code in (None, line_key(action.clause or ""))]
-    if ruling.code and not old:
-        return None
-    clause, is_extra = (old[0].clause, old[0].is_extra) if ruling.code else (None, False)
-    links = old[0].links if old else passage.links
     typed: Sequence[Action] = actions_in(ruling.value, pack)
+    old = [action for action in own if ruling.code in (None, line_key(action.own_text))]
+    if added := ruling.added_words:
+        # A newer reader may find the order itself.
+        old = [each for each in own if added in each.own_text and any(each.id == action.id for action in typed)]
+    elif ruling.code and not old:
+        return None
+    clause, is_extra = (old[0].clause, old[0].is_extra) if ruling.code and old else (added, bool(added))
+    links = old[0].links if old else passage.links
     if ruling.amends:
         typed = amended(old, actions_in(clause or passage.text, pack), typed)
     new = [
@@ -123,7 +126,7 @@ def _reread(reading: Reading, passage: Passage, ruling: Ruling, pack: Pack) -> R
         )
         for action in typed
     ]
-    at = reading.actions.index(old[0]) if old else 0
+    at = reading.actions.index(old[0]) if old else len(reading.actions)
     actions = [*reading.actions[:at], *new, *(action for action in reading.actions[at:] if action not in old)]
     role = Role.ACTION if new or len(own) > len(old) else Role.STORY
     return replace(

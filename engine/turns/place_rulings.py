@@ -112,9 +112,10 @@ def _lines_cut_otherwise(turn: Turn) -> Iterator[Ruling]:
 
 
 def _title(ruling: Ruling) -> str:
+    words = ruling.added_words or ruling.code
     titles = {
         "verdict": f"the verdict “{ruling.value}”",
-        "reading": f"“{ruling.code}” means “{ruling.value}”" if ruling.code else f"the line means “{ruling.value}”",
+        "reading": f"“{words}” means “{ruling.value}”" if words else f"the line means “{ruling.value}”",
         "secret": "what the secret action is",
         "found": "what was found",
         "army": "the corrected army",

@@ -126,7 +126,7 @@ def ruling_text(ruling: Ruling, setup: Setup) -> str:
     which = order if len(set(ruling.read_as or ())) > 1 else ""
     texts = {
         "verdict": f"{who}'s “{line}”{which} is ruled: {verdict_words(value)}.",
-        "reading": f"{who}'s “{ruling.code or line}” is read as {read_as}.",
+        "reading": f"{who}'s “{ruling.added_words or ruling.code or line}” is read as {read_as}.",
         "bonus": f"bonus actions for {who}: {value}.",
         "hand-over": f"{who}'s realm is played by {value} from round {ruling.round} on.",
         "retire": f"{who}'s realm is out of play from round {ruling.round} on.",

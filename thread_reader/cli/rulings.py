@@ -27,11 +27,14 @@ On = Annotated[
 
 def report_ruling(ruling: "Ruling", maker: "RulingMaker") -> None:
     from reports.gm.rulings import ruling_text
-    from thread_reader.rulings.effects import as_understood
+    from thread_reader.rulings.effects import as_understood, orders_replaced
 
     inform(f"Ruling {ruling.id}, round {ruling.round}: {ruling_text(ruling, maker.game.setup)}")
     for line in as_understood(maker.folder.snapshot(), ruling) if ruling.kind in ("reading", "secret") else ():
         inform(line)
+    if ruling.kind == "reading":
+        for line in orders_replaced(maker.lookup.judged, maker.folder.snapshot().judged(ruling.round), ruling):
+            inform(line)
     if ruling.kind == "hand-over" and not maker.game.members.has_posted(ruling.value):
         inform(f"No stored post is by {ruling.value}; check that the forum spells the name so.")
 

@@ -1,12 +1,16 @@
 """Rulings on an action or its line: a verdict, a corrected reading, and the confirming of one."""
 
+import re
+
 from engine.findings import Verdict
 from engine.judging.asked_again import repeats_of
-from engine.rulings import NO_ACTION, Anchor, Ruling, line_key
+from engine.rulings import ADDED, NO_ACTION, Anchor, Ruling, line_key
 from engine.turns.apply_rulings import actions_in, passage_anchors
 from engine.turns.turn import Entry
 from thread_reader.errors import UsageError, UserError
 from thread_reader.rulings.base import RulingBase, one_line, verdicts_on
+
+_BETWEEN_ORDERS = re.compile(r"(?<=[\w)\]]{3}[.!?;]) +|(?<=[\d)][.!?;]) +(?=[A-Z])|, (?=(?:and|while|then) )")
 
 
 def _clause_of(entry: Entry) -> str | None:
@@ -51,9 +55,34 @@ class ActionRulings(RulingBase):
         return self.line_reading(name, which, meant)
 
     def line_reading(self, name: str, words: str, meant: str, amends: bool = False, post: str | None = None) -> Ruling:
-        """Corrects how the line with those words is read, in any of a member's posts of the round or in one."""
+        """Corrects how the line with those words is read, in any of a member's posts of the round or in one.
+
+        The line's other orders stay, unless the words are the whole line.
+        """
         player = self.lookup.player(name)
-        return self._store_reading(player, self.lookup.line_with(player, words, post), meant, None, amends)
+        line = self.lookup.line_with(player, words, post)
+        is_whole = line_key(words) == line_key(line.line or "")
+        clause = None if is_whole else self._clause_with(player, line, words, meant)
+        return self._store_reading(player, line, meant, clause, amends)
+
+    def _clause_with(self, player: str, line: Anchor, words: str, meant: str) -> str | None:
+        """Returns the code of a correction of some words: that of their action's clause, or one that adds an action."""
+        turns = (turn.turn for turn in self.lookup.judged.turns if turn.player == player)
+        entries = [entry for turn in turns for entry in turn.entries if _is_on(entry, line, None)]
+        own = [entry for entry in entries if line_key(words) in line_key(entry.action.own_text)]
+        parts = _BETWEEN_ORDERS.split(own[-1].action.own_text if own else line.line or "")
+        part = next((part for part in parts if line_key(words) in line_key(part)), None)
+        typed = {action.id for action in actions_in(one_line(meant, "The line"), self.pack)}
+        if own and part and typed and (kind := own[-1].action.id) not in typed:
+            # An action's clause runs on over the story after it, where a missed order may stand.
+            naming = [each for each in parts if any(action.id == kind for action in actions_in(each, self.pack))]
+            own = own if part in naming or not naming else []
+        clauses = {_clause_of(entry) for entry in own}
+        if not entries or len(clauses) == 1:
+            return next(iter(clauses), None)
+        if part and typed and not own:
+            return ADDED + part
+        raise UsageError(f"“{words}” are not the words of just one action; give the action's number instead.")
 
     def action_reading(self, name: str, which: int | str, meant: str, amends: bool = False) -> Ruling:
         """Corrects how an action is read. In a line of several orders, the others stay as they are.

@@ -1,9 +1,11 @@
 """Says what a ruling has come to: how the GM's words were read, and which results have changed."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from engine.findings import Verdict
 from engine.rulings import Ruling, line_key
+from engine.verdicts.results import JudgedRound
 from reports.gm.rulings import verdict_words
 from reports.wording import true_label
 from thread_reader.game_folder import Snapshot
@@ -49,8 +51,22 @@ def as_understood(snapshot: Snapshot, ruling: Ruling) -> Iterator[str]:
     for judged in (action for turn in turns if turn.player == ruling.player for action in turn.actions):
         entry, action = judged.entry, judged.entry.action
         is_its_line = (entry.post.id, line_key(action.text)) == (ruling.anchor.post, line_key(ruling.anchor.line or ""))
-        if action.by_gm and is_its_line and ruling.code in (None, line_key(action.own_text)):
+        is_its_clause = ruling.code in (None, line_key(action.own_text)) or ruling.added_words == action.own_text
+        if action.by_gm and is_its_line and is_its_clause:
             total = f", with your total of {action.claimed_total}" if action.has_ruled_total else ""
             yield f"Action {entry.number} is now: {true_label(judged)}{total}."
             if judged.ruling:
                 yield f"Its verdict is still the one of ruling {judged.ruling.id}; undo that to let the roll decide."
+
+
+def orders_replaced(before: JudgedRound, after: JudgedRound, ruling: Ruling) -> Iterator[str]:
+    """Yields a line for each of the player's actions that a corrected reading leaves none of that kind in place of."""
+    old, new = (
+        [action for turn in judged.turns if turn.player == ruling.player for action in turn.actions]
+        for judged in (before, after)
+    )
+    left = Counter((each.entry.post.id, each.entry.action.place, each.entry.action.id) for each in new)
+    for each in old:
+        left[key := (each.entry.post.id, each.entry.action.place, each.entry.action.id)] -= 1
+        if left[key] < 0:
+            yield f"This is no longer an action: {true_label(each)}."

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from engine.findings import Finding
 from engine.rulings import EDIT_CODES, Anchor, Ruling, RulingKind
 from engine.turns.apply_rulings import finding_anchor, ways_to_settle
+from engine.turns.struck_lines import CODE as STRIKE_CODE
 from engine.verdicts.results import JudgedTurn
 from thread_reader.errors import UserError
 from thread_reader.rulings.base import RulingBase
@@ -30,6 +31,11 @@ class FindingRulings(RulingBase):
     def settle(self, kind: RulingKind, name: str | None, codes: Sequence[str], which: str | None) -> Ruling:
         """Settles a finding on a player's turn or, with no name, on the round as a whole."""
         turn = None if name is None else self.lookup.turn(name)
+        if turn is None and STRIKE_CODE in codes and all(f.code != STRIKE_CODE for f in self.lookup.findings(None)):
+            # With few such posts, the question is asked of each and not of the round.
+            asked = [(t, f) for t in self.lookup.judged.turns for f in t.findings if f.code == STRIKE_CODE]
+            if made := [self._settle(kind, judged, finding) for judged, finding in asked if not finding.ruling]:
+                return made[-1]
         return self._settle(kind, turn, self.lookup.finding(turn, codes, which))
 
     def settle_item(self, key: str, kind: RulingKind) -> Ruling:

@@ -27,7 +27,7 @@ _SENTENCE_END = re.compile(r"(?<=[^\W_][.!?])(?<!\b[A-Z][a-z]\.)(?<!^\d\.) +(?=[
 # Words that only say that the order is secret, which the reader would take for the order itself.
 _SECRECY = re.compile(
     r"(?i)(?:\b(?:(?:for|as|with|here is|here['’]s) )?(?:my|our|the) )?(?:round \w+ )?"
-    r"(?:\bsecret (?:intrigue )?(?:action|order)\b|(?<!\w )\bsecret\b(?= ?[]):-]))"
+    r"(?:\bsecret (?:intrigue )?(?:action|order)\b|(?<!\w )\bsecret\b(?= ?[]):-]| (?:for|in|this) [\w ]{1,12}:))"
     r"(?: (?:for |in )?(?:this (?:round|turn)|round \w+))?(?: (?:is|will be)(?: to\b)?)? ?[:,–—-]?"
     r"|\b(?:secretly|in secret)\b"
 )
@@ -36,7 +36,7 @@ _DETAIL = re.compile(
     r"\b(?:roll(?:ed)?|got|spend(?:ing)?)\b\W+(?:(?:an? |of |is |was )?\d|(?:a |one )?treasure)"
 )
 _LEAD_IN = re.compile(
-    r"(?i)^\W*(?:\w+, )?"
+    r"(?i)^\W*(?:\w+, )?(?:(?:(?:for |in )?(?:this (?:time|round|turn)|(?:round|turn) \w+)|now|so|ok|and|today)\W+)*"
     r"(?:please |(?:I|we)(?:['’]\w+| am| are| would| will| shall)? (?:(?:like|want|going|plan|try) to )?)?"
 )
 _SECOND_THOUGHTS = re.compile(

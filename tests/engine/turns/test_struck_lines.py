@@ -36,6 +36,13 @@ def test_a_plain_paste_accuses_nobody_until_the_gm_says_that_nothing_is_struck(t
     assert (alarms(table.turn()), verdicts(table.turn())[5]) == (["over-budget"], "invalid")
 
 
+def test_the_answer_for_the_round_settles_the_question_on_a_single_turn(table, forum):
+    forum.wait(days=1)
+    paste(table, *SIX)
+    RulingMaker(table.folder, 1, None, "looked").settle("waive", None, [CODE], None)
+    assert alarms(table.turn()) == ["over-budget"]
+
+
 def test_the_answer_does_not_cover_a_later_text(table, forum):
     forum.wait(days=1)
     paste(table, *SIX)

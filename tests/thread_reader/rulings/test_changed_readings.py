@@ -21,6 +21,7 @@ from thread_reader.closing import closers, finalizing, narrating
 from thread_reader.closing.round_reports import round_report
 from thread_reader.game_folder import GameFolder
 from thread_reader.rulings import RulingMaker, undo
+from thread_reader.rulings.effects import orders_replaced
 from thread_reader.rulings.record import record
 from thread_reader.web.app import create_app
 from thread_reader.web.desk import Desk
@@ -200,6 +201,27 @@ def test_a_correction_of_a_clause_that_is_cut_otherwise_is_confirmed_on_the_new_
     refit(villager=9, farm=9, mine=9, loom=9)
     maker(folder).confirm(1, 1)
     assert (list(results(folder)), asked(folder)) == (["loom", "farm", "mine"], [])
+
+
+MISSED = "At last the Wick Brothers take their vows before Odo."
+FOUND = "Sister Maud converts the holy site in region 4 (Faith, 16)."
+
+
+@pytest.mark.parametrize("paragraph", [f"{MISSED} {FOUND}", f"{FOUND} {MISSED}"])
+def test_an_order_that_the_gm_adds_to_a_paragraph_leaves_its_others(post, paragraph):
+    folder = post(f"{turn(UNIT)}\n{paragraph}", "mw-alpha")
+    maker(folder).reading("Ann", "Wick Brothers", "[Faith 10] Create Holy Order in region 1")
+    assert (list(results(folder)), asked(folder)) == (["recruit-unit", "convert", "holy-order"], [])
+    maker(folder).reading("Ann", "Sister Maud", "none")
+    assert (list(results(folder)), asked(folder)) == (["recruit-unit", "holy-order"], [])
+
+
+def test_a_correction_names_the_order_that_it_takes_away(post):
+    folder = post(turn(UNIT), "mw-alpha")
+    before = folder.snapshot().judged(number := summary(folder)["round"])
+    ruling = maker(folder).reading("Ann", "1", "[Industry] Hoard treasure")
+    said = orders_replaced(before, folder.snapshot().judged(number), ruling)
+    assert list(said) == ["This is no longer an action: Recruit a Unit."]
 
 
 def test_closer_text_does_not_pass_to_another_order_of_its_kind(post, refit):

@@ -110,6 +110,8 @@ def test_correcting_one_order_of_a_paragraph_leaves_the_others(table, maker, sco
     maker().reading("Ann", "1", "[Industry] Buyout 7.1 - 9")
     assert actions(table) == ["buyout", "event"]
     maker().reading("Ann", "attends the fair", UNIT)
+    assert actions(table) == ["buyout", "recruit-unit"]
+    maker().reading("Ann", "The queen recruits a unit. She hoards a treasure. Her son attends the fair.", UNIT)
     assert actions(table) == ["recruit-unit"]
 
 

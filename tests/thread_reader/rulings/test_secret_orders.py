@@ -25,6 +25,8 @@ PACK = load_rules("mw-alpha").pack()
         ("Hi! For my secret action I'd like to raid TP 1 in region 9. Can you roll for me?", ("raid", "9", None)),
         ("Ann — Today at 9:14 PM\nsecret: assassinate Dame Clinker\nrolled a 15", ("assassinate", None, 15)),
         ("[Intrigue] Secret Action\nSpark Rebellion\nTarget: region 40\nRoll: 12", ("spark-rebellion", "40", 12)),
+        ("Secret for round 2: steal Writing from the Lantern See. 2d6+7 = 14. Thanks!", ("theft", None, 14)),
+        ("This time we steal 1 treasure from the Lantern See. Roll: 16", ("theft", None, 16)),
         ("Hi\nRaid TP 1 in 9\nRoll: https://forum.example.org/showthread.php?p=12", ("raid", "9", None)),
     ],
 )
