@@ -7,6 +7,7 @@ from engine.turns.turn import TAKEN_BACK, TurnPost
 from grammar.markup.body import Body, Line
 from grammar.tagged.reader import read_post
 from tests.support.games import alarms, queue, turn, verdicts
+from thread_reader.rulings import RulingMaker
 
 SPA = "Action 1: Build a Royal Spa in Osk (4 GB)\nAction 2: Muster 2 Archers in Wexley (4 GB)"
 RAID = "1. [Mil] Raise a unit\n2. [Int] Raid 9.1 - 11\n3. [Ind] Hoard treasure"
@@ -50,3 +51,6 @@ def test_a_post_with_no_order_can_take_one_back(table, forum):
     table.save()
     assert (verdicts(table.turn()), alarms(table.turn())) == (["success", "gm-decides"], [TAKEN_BACK])
     assert TAKEN_BACK in queue(table)
+    RulingMaker(table.folder, 1, None, "so it is").settle("uphold", "Ann", [TAKEN_BACK], None)
+    notes = table.report("notes")
+    assert "Hoard Treasure: withdrawn" in notes and "Please check" not in notes
