@@ -145,6 +145,11 @@ class _Search:
         """Whether a word has a capital that the start of a sentence does not explain."""
         return self.tokens[at].is_capitalized and (self.is_name or not self.tokens[at].opens)
 
+    @property
+    def has_no_capitals(self) -> bool:
+        """Whether the player writes all in small letters, so that the lack of a capital says nothing."""
+        return not any(token.is_capitalized for token in self.tokens)
+
     def _is_verb(self, at: int) -> bool:
         """Whether a word opens a sentence as "Harrow" does in "Harrow the coast"."""
         has_object = self._key(at + 1) in _DETERMINERS and self.tokens[at + 1].joined
@@ -181,6 +186,8 @@ class _Search:
             return (is_proper and is_complete) if is_likely and not self.is_in_other_name(at, at + 1) else None
         if token.is_capitalized and not is_proper:
             return is_first and not self._is_verb(at)
+        if is_complete and fit == "exact" and self.has_no_capitals:
+            return bool(self.one_word_name(at))
         return is_proper or (self.is_pointed_at(at) and (self.is_name or is_first))
 
 

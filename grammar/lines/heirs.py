@@ -12,11 +12,14 @@ _WORD = r"(?!(?:Next|Round|Turn|Rolls?|Rolled|Stats|Scores|See|TB[AD])\b)(?=[^\W
 NAME = rf"({_WORD}(?: (?:(?:of|the|of the|von|van|de|du|ibn|bin|ap) )?{_WORD}){{0,5}})"
 _KIN = r"(?:(?:his|her|their|my|our|the) (?:[a-z-]+,? ){1,3})?"
 _HEIR = r"(?:(?:new|next(?: round['’]s| turn['’]s)?) (?:ruler|leader)|heir|successor|succession)"
+_RULER = "ruler|monarch|king|queen|emperor|empress"
 _HEIR_NAMES = tuple(
     re.compile(pattern)
     for pattern in (
         rf"(?i:\b{_HEIR}\b)(?:[^:\d.]{{0,20}}(?:(?<=ound )\d+)?(?::| [-–—])| is| will be|,) *"
         rf"{_KIN}{NAME}",
+        rf"{NAME},? (?:(?:is|becomes|will be) (?:now )?(?:the |our |my |a )?(?:new|next) (?i:{_RULER})\b"
+        rf"|(?:is now|becomes) (?:the |our )?(?i:{_RULER})\b|now (?:rules|reigns)\b|(?:rules|reigns) now\b)",
         rf"(?i:\b(?:abdicat|retir|steps? down)[^.]*? in favou?r of|\b(?:succeeded|replaced) by) {_KIN}{NAME}",
         rf"(?i:\b(?:crown|throne) (?:[a-z]+ ){{0,2}}to|\blong live) {_KIN}{NAME}",
         rf"{NAME},? (?:will |now )?(?:(?:take|ascend|inherit)s? (?:to )?the (?:throne|crown)|(?:is|be) crowned)",

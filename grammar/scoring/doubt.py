@@ -20,6 +20,7 @@ class Doubt(StrEnum):
     MAY_BE_MISSPELT = "it may mean {}"
     MAY_BE_SEVERAL = "it may stand for several actions"
     AMONG_THE_ACTIONS = "it stands among the actions"
+    SPENDS_SPECIAL = "it speaks of a special action"
     TURN_IS_LONG = "it may be no order, as the turn has more than most"
     TURN_HAS_ROOM = "the turn has room for it"
     COUNT_IS_ODD = "the orders are in sentences, and {} were found, not {}"

@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import inf
 
 from grammar.lexer.vocabulary import OTHER, SECRET
+from grammar.lexer.words import has_kind
 from grammar.lines.sections import NOT_ORDERS, Scope, Section
 from grammar.phrases.action_names import NameMatch
 from grammar.phrases.line_prefix import odd_tag_end
@@ -21,6 +22,8 @@ from grammar.tagged.neighbours import Neighbours
 MODEL = "tagged"
 # Flavour uses the game's words so often that a name found by weights must be surer than other readings.
 _SURE_NAME = 3 * CLOSE
+_LONGEST_LINK = 4
+_DETERMINERS = ("the", "this", "that", "their", "our", "his", "her", "its")
 
 
 def _could_be_action(candidate: Candidate, scope: Scope) -> bool:
@@ -67,6 +70,16 @@ def score_line(candidate: Candidate, scope: Scope, neighbours: Neighbours, score
         candidate.score = scorer(candidate, Features((*groups, *shared), names))
 
 
+def _is_object(mention: Mention, verb: Mention) -> bool:
+    """Whether an action is named only as what another is about, as in "investigates the theft of our treasure"."""
+    words = mention.segment.words
+    between = words[verb.end : mention.start]
+    if not 0 < len(between) <= _LONGEST_LINK or any(word.is_mark for word in between):
+        return False
+    lead = between[-2:] if has_kind(words[mention.end : mention.end + 1], "OF") else between[-1:]
+    return any(word.key in _DETERMINERS or word.text.endswith(("'s", "’s")) for word in lead)
+
+
 def score_clause(
     readings: dict[Mention, Candidate],
     clauses: Sequence[Clause],
@@ -76,6 +89,8 @@ def score_clause(
 ) -> list[Choice]:
     """Scores the `readings` of the last of a line's clauses, and returns the choices among them."""
     choices = choose(clauses, lambda mention: _features(readings[mention], scope, neighbours), scorer)
+    verbs = [choice.mention for choice in choices if choice.is_taken and choice.mention.sign != "noun"]
+    choices = [each for each in choices if not any(_is_object(each.mention, verb) for verb in verbs)]
     for choice in choices:
         candidate, rival = readings[choice.mention], choice.rival
         candidate.is_expected = _is_expected(candidate, scope, neighbours)

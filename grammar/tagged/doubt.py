@@ -1,7 +1,8 @@
 """Decides what to ask about in a game of tagged lines: close calls, unclear numbers and turns of odd length."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 from grammar.lexer.vocabulary import OTHER
@@ -16,6 +17,10 @@ from grammar.tagged.forms import is_firm, is_label
 _WIDE = 3.0
 # A smaller number after a total is a price, a rank or the next number of a list.
 _LOWEST_OTHER_TOTAL = 6
+_NOT_NOW = re.compile(
+    r"(?i)\b(?:(?:next|last|previous) (?:round|turn)|later|if|until|not|never|cannot|spent|used|sav\w+)\b|n['’]t|\?"
+)
+_SPENDS = re.compile(r"(?i)\b(?:spend|spends|spending|use|uses|using) (?:\S+ ){0,4}?(?:special\b|[a-z]+ ?(?:5|10)\b)")
 _SCORE, _COUNT = attrgetter("score"), attrgetter("count")
 
 
@@ -77,6 +82,33 @@ def _of_tags(taken: Sequence[Candidate]) -> Iterator[tuple[Candidate, str]]:
             tags = [0, *(n for n in later if words[n].attribute != whole.prefix.attribute or words[n + 1].text == "]")]
         if len(tags) > sum(map(_COUNT, on_line)) and not whole.line.by_gm:
             yield max(on_line, key=lambda each: len(tags_in(each.segment.words)) - each.count), Doubt.TAG_LEFT_OVER
+
+
+def _claims_special(candidate: Candidate) -> bool:
+    """Whether its sentence spends a special, or names a special action along with a tier, in the present."""
+    clause, words = candidate.clause, candidate.whole.words
+    sentence = words[clause.sentence_start : clause.sentence_end] if clause else words
+    text = candidate.whole.line.text[sentence[0].start : sentence[-1].end]
+    has_tier = any(a.is_a("ATTRIBUTE") and b.is_a("TIER", "SPECIAL") for a, b in pairwise(sentence))
+    is_named = bool(candidate.kind.special) and candidate.is_outright
+    signs = has_tier, is_named, bool(_SPENDS.search(text))
+    return (sum(signs) > 1 or (signs[-1] and has_kind(sentence, "SPECIAL"))) and not _NOT_NOW.search(text)
+
+
+def unused_specials(taken: Sequence[Candidate], story: Sequence[Candidate]) -> dict[Candidate, str]:
+    """Returns the likeliest reading of each sentence of `story` that claims a special action, and gave no action."""
+    ordered, kinds = {(each.whole, each.sentence_start) for each in taken}, {each.kind.id for each in taken}
+    spent = {each.kind.attribute for each in taken if each.kind.special or each.prefix.special}
+    likeliest = {
+        (each.whole, each.sentence_start): each
+        for each in sorted(story, key=lambda each: (bool(each.kind.special), each.score))
+        if _claims_special(each)
+    }
+    return {
+        each: Doubt.SPENDS_SPECIAL
+        for sentence, each in likeliest.items()
+        if sentence not in ordered and (each.kind.id not in kinds if each.kind.special else not spent)
+    }
 
 
 def doubts_of_lines(

@@ -24,7 +24,7 @@ from grammar.tagged.candidates import Candidate
 from grammar.tagged.classify import MODEL, name_by_weights, score_clause, score_line
 from grammar.tagged.clauses import as_orders, clauses_in, named_by_tags, readings_of, tags_in
 from grammar.tagged.continuations import Continuations, dice_post_numbers
-from grammar.tagged.doubt import doubts_of_lines, questions
+from grammar.tagged.doubt import doubts_of_lines, questions, unused_specials
 from grammar.tagged.fields import settle_fields
 from grammar.tagged.forms import is_firm
 from grammar.tagged.neighbours import Neighbours
@@ -180,6 +180,8 @@ class _Reader:
         is_turn = bool(self.outline.scores or self.growth)
         has_story = any(s.place.line > first.line for first in self.taken[:1] for s in self._with_role(Role.STORY))
         of_lines = doubts_of_lines(self.taken, attached, unused, self.vocabulary.usual_actions, is_turn, has_story)
+        story = [each for each in unused if self.passages[each.whole].role in (Role.STORY, Role.ACTION)]
+        of_lines = unused_specials(self.taken, story if self.taken or is_turn else ()) | of_lines
         reasons, unread = questions(self.taken, of_lines, guesses)
         for candidate in unread:
             likeliest = (candidate.kind.id, candidate.own_text) if candidate.kind.id != OTHER else None

@@ -43,6 +43,9 @@ class Names:
         realms = view.opening.rows(REALMS)
         self.rulers = {view.opening.realm_name(row.name): row.text("ruler") for row in realms}
         self._heirs = {view.closing.realm_name(row.name): row.text("ruler") for row in rows(REALMS)}
+        # Whoever fills an empty throne reigns for the whole round.
+        vacant = (view.opening.realm_name(row.name) for row in realms if row.flag("interregnum"))
+        self.rulers |= {realm: self.rulers[realm] or self._heirs.get(realm) for realm in vacant}
 
     def places(self, text: str) -> str:
         return _REGION.sub(lambda found: self.regions.get(found[1], found[0]), text)

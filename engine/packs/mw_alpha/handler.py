@@ -310,7 +310,11 @@ class MwAlphaHandler(ActionHandler):
 
     def is_resisted_by(self, player: str, hidden: bool = False) -> bool | None:
         """Returns whether a player resists, by an order or by the game's rule for silence. None while that is open."""
-        if order := self.order_of(player):
+        order = self.order_of(player)
+        if order and order.terms.may_resist and not hidden:
+            wrote = f"{self.opening.realm_name(player)} wrote “{order.terms.line}”"
+            return self.confirm(f"resists {player}", f"{wrote}. Does it resist {self.public_name}?")
+        if order:
             return order.terms.stance == "resist"
         if self.state.is_draft and self.roll.total is None:
             # Its author is told the chances both ways.

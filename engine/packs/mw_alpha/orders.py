@@ -170,6 +170,14 @@ class Handover:
 
 
 @dataclass(frozen=True)
+class Release:
+    """A sentence that may let a prisoner go. It `is_of_any` if it speaks of prisoners, and so needs no name."""
+
+    sentence: Mention
+    is_of_any: bool
+
+
+@dataclass(frozen=True)
 class Remarks(Order):
     """What a post says outside its orders. `stocks` are the player's own counts, each with its line."""
 
@@ -177,6 +185,7 @@ class Remarks(Order):
     stocks: tuple[tuple[str, Amount], ...]
     succession: Succession
     handovers: tuple[Handover, ...]
+    releases: tuple[Release, ...]
 
 
 # Actions.
@@ -409,6 +418,8 @@ class Position(SideOrder):
     columns: tuple[str, ...]
     targets: Mention
     is_qualified: bool
+    # It names resisting, and a denial some way before that may or may not turn it.
+    may_resist: bool = False
 
 
 def bare_position(line: str) -> Position:

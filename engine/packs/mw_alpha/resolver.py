@@ -179,6 +179,8 @@ class Resolver(RoundResolver):
             self.guard(handler.entry.rule.name, partial(destroy_post, writer, handler.place, slot), handler.player)
         for order in state.all_standing(SideOrder):
             self.guard("non-action", partial(non_actions.carry_out, state, order), order.player)
+        for player in state.turns:
+            self.guard("release", partial(non_actions.release_prisoners, state, player), player)
         self.guard("event", partial(event_contests.hold_contests, state))
         self.guard("request", partial(requests.settle_requests, state))
 

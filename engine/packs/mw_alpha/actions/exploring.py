@@ -33,6 +33,27 @@ class Exploration(MwAlphaHandler):
     follow_up: ActionId | None = None
     reach_condition = "the region borders the realm"
 
+    def prepare(self) -> None:
+        """Takes the number in "north of Highmere (region 18)" for the goal, if it is unexplored and not Highmere's."""
+        if not self.region and (goal := self._unexplored_origin) and self._named_origins:
+            self.aim_at(goal)
+
+    @property
+    def _unexplored_origin(self) -> str | None:
+        """The region that it seems to set out from, if nobody has been there."""
+        origin = self.order.origin
+        return origin if origin and self._is_hidden(origin) else None
+
+    def _is_hidden(self, region: str) -> bool:
+        row = self.holdings.region(region)
+        return (self.opening.has(row) or region in self.state.region_centres) and is_unexplored(self.opening, row)
+
+    @property
+    def _named_origins(self) -> list[Row]:
+        namings = self.state.names.find(self.order.details, REGIONS)
+        named = (row for each in namings if each.is_clear for row in each.rows.values())
+        return [row for row in named if not is_unexplored(self.opening, row)]
+
     def check(self) -> None:
         if self.region and self.opening.has(self.place):
             is_known = self.place.is_one_of("kind", "populated", "wilderness") or self.place.flag(EXPLORED)
@@ -40,7 +61,7 @@ class Exploration(MwAlphaHandler):
             self.require(not explored, "the region is unexplored", sure=False, fact=f"region {self.region} is explored")
         self.require(self.is_within_reach(), self.reach_condition, fact=f"region {self.region} does not")
         origin = self.holdings.region(self.order.origin)
-        if self.follow_up and origin.is_one_of("owner", self.player) is False:
+        if self.follow_up and origin.name != self.region and origin.is_one_of("owner", self.player) is False:
             # Sailing can make a far coast adjacent, and "south of 7" may still lie on the realm's border.
             self.require(
                 False, "it sets out from one of the realm's regions", sure=False, fact=self.described(origin, "owner")
@@ -60,16 +81,12 @@ class Exploration(MwAlphaHandler):
         """Returns where it may set out from: a region that the line gives by number or name, or else the realm's."""
         if self.order.origin:
             return [self.order.origin]
-        namings = self.state.names.find(self.order.details, REGIONS)
-        named = (row for each in namings if each.is_clear for row in each.rows.values())
-        explored = [row for row in named if not is_unexplored(self.opening, row)]
-        return [row.name for row in explored or self.holdings.regions(self.player)]
+        return [row.name for row in self._named_origins or self.holdings.regions(self.player)]
 
     def _candidates(self) -> Candidates:
         """Returns the unexplored regions that it may be bound for. One is clear only if the way there is known."""
         if self.region:
-            is_mapped = self.opening.has(self.place) or self.region in self.state.region_centres
-            is_hidden = is_mapped and is_unexplored(self.opening, self.place)
+            is_hidden = self._is_hidden(self.region)
             return Candidates([self.region] if is_hidden else [], is_hidden and bool(self.is_within_reach()))
         atlas = self.state.atlas
         borders = {(start, end): kind for start in self._origins() for end, kind in atlas.borders[start].items()}
@@ -82,7 +99,7 @@ class Exploration(MwAlphaHandler):
             start not in unexplored and (self.follow_up is None or atlas.can_cross(self.player, kind) is not False)
             for start, kind in ways
         )
-        return Candidates(regions, is_clear and is_open)
+        return Candidates(regions or [*filter(None, [self._unexplored_origin])], is_clear and is_open)
 
     @cached_property
     def _destination(self) -> str | None:
@@ -205,6 +222,8 @@ class Quest(Exploration):
             self.set_target_number(self.entry.rule.tn)
         elif self.order.is_errant and self.region is None and (named := self.named_region()):
             self.aim_at(named)
+        elif not self.order.is_epic:
+            super().prepare()
         if self.is_errant:
             self.override_rule(event="errantry")
 

@@ -395,6 +395,7 @@ class OrganizeFaith(FaithAction):
                 if old_name and self.holdings.is_of_faith(writer.current(region), "holy_site", old_name):
                     writer.set(region, "holy_site", name)
         writer.set_known(self.holdings.faith_row(name), organized=True, head=self.player)
+        self.details["faith"] = name
         self.set_bonus(writer, name, self.order.bonus, _TIERS[0])
         self.sentence_key = "schism" if self.is_schism and self.won else None
 

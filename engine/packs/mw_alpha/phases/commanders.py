@@ -116,6 +116,9 @@ def _named(handler: Deployment, army: Army) -> Commander | None:
     is_own = any(each.is_clear for each in handler.state.names.find(leader.called, "heroes", RULERS, among=own))
     person = next(iter(names.rows(leader.called, "heroes", RULERS, among=own if is_own else None)), None)
     person = person or _by_rank(handler, leader, heroes)
+    if person is None and leader.ranks in (("he",), ("she",)):
+        named = handler.state.names.find(army.front.details, "heroes", RULERS, among=own)
+        person = next(iter(named[0].rows.values())) if len(named) == 1 and named[0].is_clear else None
     if person == handler.realm:
         return _ruler(handler)
     if handler.awaits_name:

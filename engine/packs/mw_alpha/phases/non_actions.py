@@ -8,7 +8,7 @@ from engine.packs.mw_alpha.ids import TitleId
 from engine.packs.mw_alpha.lookups.facts import described
 from engine.packs.mw_alpha.lookups.holdings import HOLY_ORDERS, SEATED_RANK, TOP_RANK
 from engine.packs.mw_alpha.shared.effects import change_rank, leave_headship
-from engine.packs.mw_alpha.state import State, regions_in
+from engine.packs.mw_alpha.state import State, regions_in, remarks_in
 from engine.rules.pack import PLAIN_REALM
 from engine.rules.table_schema import NOBODY
 from engine.rulings import line_key
@@ -188,3 +188,18 @@ def carry_out(state: State, order: StandingOrder[SideOrder]) -> None:
             non_action.swear_vassalage()
         case orders.Surrender():
             non_action.yield_to_rebels()
+
+
+def release_prisoners(state: State, player: str) -> None:
+    """Frees each hero whom the captor's post may let go, if the GM agrees. The rules have no such order."""
+    held = [hero for hero in state.closing.where("heroes", "captor", player) if hero.is_one_of("status", "captured")]
+    readings = (post.reading for post in state.turns[player].posts if held and not (post.late or post.withdrawn))
+    name, quotes = state.opening.realm_name(player), dict[str, str]()
+    for release in (each for remarks in remarks_in(readings) for each in remarks.releases):
+        named = [row for each in state.names.find(release.sentence, "heroes", among=held) for row in each.rows.values()]
+        quotes |= {hero.name: release.sentence.text for hero in named or (held if release.is_of_any else ())}
+    for hero in (hero for hero in held if hero.name in quotes):
+        question = f"{name} wrote “{quotes[hero.name]}” Does its prisoner {hero.name} go free?"
+        if state.gm_requests.confirm(("release", player, hero.name), question):
+            state.writer("a release").set_known(hero, status="free", captor=NOBODY)
+            state.add_news("released", realm=name, prisoner=hero.name)

@@ -222,6 +222,8 @@ def _name_new_ruler(state: State, judged: JudgedTurn) -> None:
         state.writer("the succession").set(row, "ruler", name := heirs[-1])
     if name and name != known and not (known and (known in name or name in known)):
         state.add_news("crowned", realm=judged.name, heir=name)
+        scores = judged.turn.posted_scores
+        state.add_asides(scores=[_in_words(scores, state)] if scores and row.flag("interregnum") else [])
 
 
 def replace_ruler(state: State, judged: JudgedTurn) -> None:

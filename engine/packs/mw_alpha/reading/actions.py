@@ -29,6 +29,7 @@ _LOOSE_NUMBER = re.compile(
 )
 _STAGES = re.compile(r"(?i)^(?:(?P<starts>start|begin)|continue|keep|finish|complete|contribute|resume)|\bwork on\b")
 _TIER = re.compile(r"\b(?:5|10|20|40)\b")
+_OF_BONUS = re.compile(r"(?i)(?:(?!\b(?:and|with)\b)[^,;.()\[\]]){0,60}\bbonus\b[^;.]*")
 _NEW_RESOURCE = re.compile(
     r"(?m)(?:\b(?:to|into|becom(?:es?|ing)|(?:is|are) now|replaced (?:by|with)|[Nn]ew resource:)|[-=]>|→) +[\"“]?"
     r"([^\W\d][\w'’ -]{1,30}?)(?= in\b| at\b| [-–—] |\W*$|\s*[(\[,.;\"”])"
@@ -108,9 +109,10 @@ class _ActionReader:
     def _bonus(self, text: str) -> FaithBonus:
         return FaithBonus(int(tier[0]) if (tier := _TIER.search(text)) else None, self._roll_kind(text))
 
-    def _bonus_below(self) -> FaithBonus | None:
+    def _stated_bonus(self) -> FaithBonus | None:
         lines = (line for line in (*self.action.sub_actions, *self.action.more) if "bonus" in line.casefold())
-        return next(map(self._bonus, lines), None)
+        in_line = (self._bonus(found[0]) for found in _OF_BONUS.finditer(self.action.own_text))
+        return next(map(self._bonus, lines), None) or next((bonus for bonus in in_line if bonus.roll), None)
 
     def plain(self) -> ActionOrder:
         return ActionOrder(*self.head)
@@ -203,11 +205,11 @@ class _ActionReader:
         return orders.BonusOrder(*self.head, self._bonus(self.wording))
 
     def headship(self) -> ActionOrder:
-        return orders.HeadshipOrder(*self.head, self._bonus_below())
+        return orders.HeadshipOrder(*self.head, self._stated_bonus())
 
     def organizing(self) -> ActionOrder:
         new_name = renamed[1].strip() if (renamed := _NEW_FAITH.search(self.wording)) else None
-        return orders.OrganizingOrder(*self.head, self._name, new_name, self.has("schism"), self._bonus_below())
+        return orders.OrganizingOrder(*self.head, self._name, new_name, self.has("schism"), self._stated_bonus())
 
     def investigation(self) -> ActionOrder:
         return orders.InvestigationOrder(*self.head, "secret action" in self.wording.casefold())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from engine.packs.mw_alpha.ids import ActionId
-from engine.packs.mw_alpha.orders import Goods, Handover
+from engine.packs.mw_alpha.orders import Goods, Handover, Release
 from engine.packs.mw_alpha.reading.side_orders import sentences_of, traded_goods
 from grammar.lexer.vocabulary import Vocabulary
 from grammar.reading import Mention, Passage, Reading, Role
@@ -34,6 +34,11 @@ _NOT_NOW = re.compile(
 _TO_SOMEBODY = re.compile(r"(?:\b(?:to|from)|[-=]>|→) (?:the )?[A-Z]")
 _STOCK = re.compile(r"(?i)\W*(?:\w+ )?(?:treasury|treasure|tech\w*|units|vassals?|liege)\b[^:.]{0,15}:")
 _TWO_NAMES = re.compile(r"[A-Z][a-z].*[a-z,] [A-Z]")
+_LETS_GO = re.compile(
+    r"(?i)\b(?:releas\w+|free[sd]?|freedom|ransom\w*|pardon\w*|parol\w+|liberat\w+|return\w*|exchang\w+|swap\w*"
+    r"|let\w* (?:\S+ ){1,4}go|(?:send|sent|giv|hand|go)\w* (?:\S+ ){0,4}(?:back|home))\b"
+)
+_PRISONER = re.compile(r"(?i)\b(?:prisoner|captive|hostage)s?\b")
 _PLACES_OF_DEALS = (ActionId.EVENT, ActionId.EMBASSY, ActionId.OTHER)
 
 
@@ -71,3 +76,9 @@ def read_handovers(reading: Reading, vocabulary: Vocabulary) -> Iterator[Handove
     for passage in reading.passages:
         if passage.role not in (Role.UNREAD, Role.SCORES, Role.GROWTH, Role.ROLLS):
             yield from _in_passage(passage, reading, vocabulary)
+
+
+def read_releases(reading: Reading) -> Iterator[Release]:
+    for sentence in (each for passage in reading.passages for each in sentences_of(passage.text)):
+        if _LETS_GO.search(sentence):
+            yield Release(Mention(sentence), bool(_PRISONER.search(sentence)))

@@ -7,7 +7,7 @@ from engine.packs.mw_alpha.ids import ActionId
 from engine.packs.mw_alpha.orders import Amount, Remarks
 from engine.packs.mw_alpha.reading.actions import read_action, read_choice
 from engine.packs.mw_alpha.reading.deployments import war_hint
-from engine.packs.mw_alpha.reading.handovers import read_handovers
+from engine.packs.mw_alpha.reading.handovers import read_handovers, read_releases
 from engine.packs.mw_alpha.reading.parts import amounts_in
 from engine.packs.mw_alpha.reading.rulers import read_succession, ruler_beside_scores
 from engine.packs.mw_alpha.reading.side_orders import read_bonus_claim, read_dealings_at_event, read_side_orders
@@ -52,6 +52,7 @@ def _remarks(reading: Reading, vocabulary: Vocabulary) -> Remarks:
         stocks=tuple(_stocks(reading, vocabulary)),
         succession=read_succession(reading),
         handovers=tuple(read_handovers(reading, vocabulary)),
+        releases=tuple(read_releases(reading)),
     )
 
 

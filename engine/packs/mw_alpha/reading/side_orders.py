@@ -20,7 +20,7 @@ from engine.packs.mw_alpha.reading.parts import (
 )
 from grammar.lexer.cues import Cues
 from grammar.lexer.vocabulary import Vocabulary
-from grammar.lexer.words import lexicon
+from grammar.lexer.words import has_kind, lexicon
 from grammar.markup.body import Body, Line
 from grammar.phrases.order_terms import clauses, read_terms
 from grammar.reading import NO_MENTION, Mention, NonAction, SideOrder
@@ -39,7 +39,7 @@ _AFTER_A_PREPOSITION = re.compile(
 _SENTENCE_END = re.compile(r"(?<=[\w)\]]{3}[.!?])\s+(?=\D)|(?<=[\d)\]][.!?])\s+(?=[A-Z])")
 _NEXT_DEED = re.compile(r"(?i)[,;:]? (?:where|and there|and then|but(?! (?:only|if|not|next))|[–—-]) |[;(]")
 _A_DEED = re.compile(
-    r"(?i),? and (?=(?:\w+ )?(?:give|gift|pay|cede|trade|sell|teach|accept|receive|swear|pledge|sign)s?\b)"
+    r"(?i),? and (?=(?:\w+ )?(?:give|gift|pay|cede|trade|swap|sell|teach|accept|receive|swear|pledge|sign)s?\b)"
 )
 # A deal with no verb, like "sub: Pottery to Orm for Masonry".
 _TERSE_DEAL = re.compile(
@@ -49,6 +49,8 @@ _TERSE_DEAL = re.compile(
 _DEFENDS = re.compile(r"(?i)\W*(?:non\W?actions?\W+)?(?:(?:we|i) (?:will )?)?(?:defend|guard|protect)\b")
 _LETS = re.compile(r"(?i)\b(?:we|i)(?: will| shall|['’]ll)? let\b(?!.*\b(?:try|know|think|nobody|none|but|before)\b)")
 _NOT_RESISTING = re.compile(r"(?i)(?:\bnot|n['’]?t|\bnever) (?:resist|oppose|contest)\b(?!.*\bnot\b)")
+# These words say what kind of line it is, and deny nothing in it.
+_COSTS_NO_ACTION = re.compile(r"(?i)\b(?:not|no)[ -](?:an? )?actions?\b(?= *(?:needed|required|[^\w ]|$|(?:I|we)\b))")
 
 
 @cache
@@ -56,16 +58,25 @@ def _stance_cues(vocabulary: Vocabulary) -> Cues[str]:
     return Cues((name, vocabulary.orders.get(name, ())) for name in (*_STANCES, "not"))
 
 
-def _stance(clause: str, vocabulary: Vocabulary) -> Stance | None:
-    """Returns the first verb's stance. A later denial does not turn it: "Resist all that I do not support" resists."""
-    hits = _stance_cues(vocabulary).find(lexicon(vocabulary).words(clause))
+def _first_verb(clause: str, vocabulary: Vocabulary) -> tuple[Stance, int | None] | None:
+    """Returns the first verb that takes a side, and how many words before it its own sentence denies it, if at all.
+
+    A later denial does not count: "Resist all that I do not support" resists.
+    """
+    hits = _stance_cues(vocabulary).find(words := lexicon(vocabulary).words(clause))
     denials = [hit for hit in hits if hit.meaning == "not"]
     verbs = [hit for hit in hits if hit.meaning != "not" and all(hit.start != denial.start for denial in denials)]
     if not verbs:
         return None
     verb = min(verbs, key=lambda hit: hit.start)
-    stance = next(stance for stance in _STANCES if stance == verb.meaning)
-    return orders.OPPOSITE[stance] if any(denial.start <= verb.end for denial in denials) else stance
+    gaps = (words[denial.end : verb.start] for denial in denials if denial.start <= verb.end)
+    distance = min((len(gap) for gap in gaps if not has_kind(gap, "STOP", "COLON")), default=None)
+    return next(stance for stance in _STANCES if stance == verb.meaning), distance
+
+
+def _stance(clause: str, vocabulary: Vocabulary) -> Stance | None:
+    verb, denial = _first_verb(clause, vocabulary) or (None, None)
+    return orders.OPPOSITE[verb] if verb and denial is not None else verb
 
 
 def _goods(text: str, vocabulary: Vocabulary) -> Goods:
@@ -108,6 +119,7 @@ class _Clause:
 
     def _position(self, stance: Stance, is_general: bool) -> orders.Position:
         terms, has = self.terms, self.has
+        verb, denial = _first_verb(terms.text, self.vocabulary) or (None, None)
         return orders.Position(
             *self.head,
             stance=stance,
@@ -125,6 +137,7 @@ class _Clause:
             columns=choices_in(terms, terms.actions),
             targets=targets_in(terms.text),
             is_qualified=has("if", "later") or (has("not") and not _NOT_RESISTING.search(terms.text)),
+            may_resist=verb == "resist" and (denial or 0) > 1 and not has("except"),
         )
 
     def possible_position(self, has_other_sense: bool) -> orders.PossiblePosition:
@@ -225,7 +238,7 @@ class _Clause:
 
 def read_side_orders(line: str, under: str | None, vocabulary: Vocabulary) -> Iterator[SideOrder]:
     """Yields the orders of a non-action, or of a sub-action `under` the action with that id."""
-    for text in clauses(line, vocabulary):
+    for text in clauses(_COSTS_NO_ACTION.sub("Non-action", line), vocabulary):
         clause = _Clause(line, text, _stance(text, vocabulary), vocabulary)
         yield from clause.at_event() if under == ActionId.EVENT else ()
         given = (*clause.positions(under is not None), *clause.dealings(), *clause.decrees())
