@@ -24,3 +24,11 @@ class ActionId(Id):
 # The rules ask no sum for these.
 UNPRICED = (ActionId.OTHER, ActionId.TRAIN)
 IDS = {"actions": ActionId}
+# What may stand before a regent's name and is no part of it, besides the titles that every game knows.
+TITLES = (
+    *("prelate", "archprelate", "bishop", "archbishop", "cardinal", "pontiff", "primate", "prior", "prioress"),
+    *("priest", "priestess", "hierophant", "druid", "archdruid", "mage", "archmage", "magister", "guildmaster"),
+    *("guildmistress", "archduke", "archduchess", "earl", "viscount", "viscountess", "marquis", "tsar", "tsarina"),
+    *("emir", "sir", "dame", "master", "mistress", "father", "mother", "brother", "sister", "captain", "marshal"),
+    *("high", "grand", "old", "poor", "late", "the", "his", "her", "grace", "majesty", "highness", "holiness"),
+)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from engine.findings import Finding
 from engine.ledger.ledger import bare_name
-from engine.packs.birthright.ids import LEVY
+from engine.packs.birthright.ids import LEVY, TITLES
 from engine.packs.birthright.lookups.domain import Domain
 from engine.packs.birthright.orders import Change, Changes, LandChange, MoneyChange, RulerChange, TroopChange
 from engine.packs.birthright.state import State
@@ -15,11 +15,13 @@ from engine.rules.catalogue import format_price, money
 from engine.rules.table_schema import REALMS
 from engine.rulings import line_key
 from grammar.inflection import counted, listed
+from grammar.lexer.words import english
 
 Kind = TypeVar("Kind", bound=Change)
 _BY_HAND, _NO_CHANGE = "by hand", "no change"
 # The columns that describe the regent, and not the domain.
 _OF_REGENT = ("alignment", "calling", "charisma", "bloodline", "caster_level", "feats", "spells")
+_OF_NAMESAKES = ("ii", "iii", "iv", "v", "vi", "vii", "younger", "jr", "junior")
 
 
 def _changes(state: State, player: str, kind: type[Kind]) -> list[Kind]:
@@ -141,9 +143,14 @@ def _moved_land(state: State, player: str) -> Iterator[LandChange]:
 
 
 def _name_words(name: str | None) -> set[str]:
-    """Returns the words of a name, without a title before them."""
-    words = bare_name(name or "").split()
-    return set(words[1:] or words)
+    """Returns the words of a name, without its titles."""
+    return set(bare_name(name or "").split()).difference(TITLES, english()["terms"]["TITLE"])
+
+
+def _is_same_person(name: str | None, other: str | None) -> bool:
+    """Returns whether one name is a shorter form of the other. Kin who share a surname are two people."""
+    short, long = sorted((_name_words(name), _name_words(other)), key=len)
+    return bool(short) and short <= long and (long - short).isdisjoint(_OF_NAMESAKES)
 
 
 def settle_succession(state: State, player: str) -> None:
@@ -154,7 +161,7 @@ def settle_succession(state: State, player: str) -> None:
     is_new_heading = fact and not fact.source.by_gm and fact.source.what == "the heading"
     old = (next(earlier, headed) if fact and is_new_heading and fact.source.round == state.round else headed) or ""
     was = _name_words(old)
-    is_renamed = was.isdisjoint(_name_words(headed)) and bool(was)
+    is_renamed = bool(was and _name_words(headed)) and not _is_same_person(old, headed)
     says_so = (each.is_succession or any(was & _name_words(name) for name in each.names) for each in told)
     if not (is_renamed or any(says_so)):
         return
@@ -162,27 +169,31 @@ def settle_succession(state: State, player: str) -> None:
     named = [headed, *named] if is_renamed and headed else named
     places = {bare_name(place.key[1]) for place in state.opening.rows("provinces")}
     places |= {bare_name(state.opening.realm_name(each.name)) for each in state.opening.rows(REALMS)}
-    heirs = {
-        bare_name(name).split()[-1]: name
-        for name in sorted(named, key=len)
-        if bare_name(name) and bare_name(name) not in places and was.isdisjoint(bare_name(name).split())
-    }
+    heirs: list[str] = []
+    for name in sorted(named, key=len, reverse=True):
+        is_person = _name_words(name) and bare_name(name) not in places
+        if is_person and not any(_is_same_person(name, other) for other in (old, *heirs)):
+            heirs.append(name)
     realm = state.opening.realm_name(player)
     says = _says(state, player, told) if told else f"The post of {realm} is headed “{headed}”."
     text = (
         f"{says} Has it a new regent{f' in place of {old}' if old else ''}, and who? A new regent's alignment, class, "
         "modifiers and magic are unknown until you enter them in the Domains table."
     )
-    answer = state.gm_requests.ask(_key("ruler", player, told), text, *heirs.values(), "someone else", _NO_CHANGE)
+    answer = state.gm_requests.ask(_key("ruler", player, told), text, *heirs, "someone else", _NO_CHANGE)
     writer = state.writer("the succession")
     if answer == _NO_CHANGE and is_renamed:
         writer.set(row, "ruler", old)
     elif answer not in (None, _NO_CHANGE):
-        writer.set(row, "ruler", answer if answer in heirs.values() else None)
+        writer.set(row, "ruler", answer if answer in heirs else None)
         for column in _OF_REGENT:
             if column in row.facts and row.facts[column].source.round < state.round:
                 writer.set(row, column, None)
-        state.add_news("succession", realm=realm, heir=answer if answer in heirs.values() else "A new regent")
+        if is_renamed:
+            # The heading has already put its name in the tables, so the closer cannot look the predecessor up.
+            state.add_news("headed_succession", realm=realm, heir=answer if answer in heirs else "an heir", old=old)
+        else:
+            state.add_news("succession", realm=realm, heir=answer if answer in heirs else "A new regent")
 
 
 def _tell_of_land(state: State, player: str, change: LandChange) -> None:

@@ -49,7 +49,9 @@ def _money(entry: LabelledSentence, role: Role, actions: Sequence[str]) -> Itera
 def _people(clause: Clause) -> Iterator[str]:
     """Yields each name that may be a person's, with its title."""
     for at in clause.where("NAME"):
-        if not clause.is_at(at, "PROVINCE") and not clause.is_at(at - 1, "AT", "THE"):
+        # In "succeeds him as Autarch", the word is an office.
+        is_office = at > 0 and clause.words[at - 1].key in ("as", "new") and " " not in clause.words[at].key
+        if not (is_office or clause.is_at(at, "PROVINCE") or clause.is_at(at - 1, "AT", "THE")):
             is_titled = clause.is_at(at - 1, "TITLE", "PERSON") and clause.words[at - 1].text[0].isupper()
             yield f"{clause.words[at - 1].text} {place_name(clause, at)}" if is_titled else place_name(clause, at)
 
