@@ -24,8 +24,12 @@ class ActionId(Id):
 # The rules ask no sum for these.
 UNPRICED = (ActionId.OTHER, ActionId.TRAIN)
 IDS = {"actions": ActionId}
-# What may stand before a regent's name and is no part of it, besides the titles that every game knows.
+# What may stand before a regent's name and is no part of it.
 TITLES = (
+    *("king", "queen", "prince", "princess", "duke", "duchess", "emperor", "empress", "lord", "lady", "baron"),
+    *("baroness", "count", "countess", "chief", "chieftain", "warchief", "jarl", "khan", "doge", "sultan", "sultana"),
+    *("margrave", "margravine", "abbot", "abbess", "warden", "speaker", "elder", "thane", "reeve", "provost", "regent"),
+    *("matriarch", "patriarch", "archon", "consul", "president", "chancellor", "governor", "mayor", "hierarch"),
     *("prelate", "archprelate", "bishop", "archbishop", "cardinal", "pontiff", "primate", "prior", "prioress"),
     *("priest", "priestess", "hierophant", "druid", "archdruid", "mage", "archmage", "magister", "guildmaster"),
     *("guildmistress", "archduke", "archduchess", "earl", "viscount", "viscountess", "marquis", "tsar", "tsarina"),

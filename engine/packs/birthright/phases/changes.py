@@ -15,7 +15,6 @@ from engine.rules.catalogue import format_price, money
 from engine.rules.table_schema import REALMS
 from engine.rulings import line_key
 from grammar.inflection import counted, listed
-from grammar.lexer.words import english
 
 Kind = TypeVar("Kind", bound=Change)
 _BY_HAND, _NO_CHANGE = "by hand", "no change"
@@ -144,7 +143,7 @@ def _moved_land(state: State, player: str) -> Iterator[LandChange]:
 
 def _name_words(name: str | None) -> set[str]:
     """Returns the words of a name, without its titles."""
-    return set(bare_name(name or "").split()).difference(TITLES, english()["terms"]["TITLE"])
+    return set(bare_name(name or "").split()).difference(TITLES)
 
 
 def _is_same_person(name: str | None, other: str | None) -> bool:
