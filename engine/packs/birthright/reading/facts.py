@@ -8,7 +8,14 @@ from itertools import product
 from engine.packs.birthright.ids import HOLDINGS, HUMAN, UNNAMED
 from engine.packs.birthright.reading.checks import read_modifiers
 from engine.packs.birthright.reading.clause import Clause, ClauseFigure
-from engine.packs.birthright.reading.mentions import grade_at, is_of_others, is_work, place_name, troops_in
+from engine.packs.birthright.reading.mentions import (
+    grade_at,
+    is_of_others,
+    is_work,
+    ordering_participle,
+    place_name,
+    troops_in,
+)
 from engine.packs.birthright.reading.sums import Sums
 from engine.rules.catalogue import format_number as as_text
 from grammar.lexer.span import words_before
@@ -163,6 +170,8 @@ class Facts:
         for at in clause.where(*_FLAGS, "INLAND", "TERRAIN", "GOODS", "PRODUCES"):
             word = clause.words[at]
             if not (place := self._place_of(clause, at, at + 1, usual)) or clause.follows(at, "ALLOWS"):
+                continue
+            if at == ordering_participle(clause):
                 continue
             if at and word.text[0].isupper() and not clause.part(0, at).has("PROVINCE", "COLON"):
                 continue

@@ -12,7 +12,15 @@ from engine.packs.birthright.ids import LEVY
 from engine.packs.birthright.orders import DomainOrder, Price, Slot, Troops
 from engine.packs.birthright.reading.checks import read_check
 from engine.packs.birthright.reading.clause import Clause
-from engine.packs.birthright.reading.mentions import grade_at, is_work, place_name, possible_places, troops_in
+from engine.packs.birthright.reading.mentions import (
+    PARTICIPLES,
+    grade_at,
+    is_work,
+    ordering_participle,
+    place_name,
+    possible_places,
+    troops_in,
+)
 from engine.packs.birthright.reading.sums import Sums
 from engine.packs.birthright.reading.upkeep import read_payments
 from grammar.reading import Money
@@ -56,7 +64,11 @@ class OrderWords:
         if self.action == "cast" and self.clause.has_cue("realm_spell"):
             return None
         if self.thing_at is None:
-            return "irrigation" if any(word.key.startswith("irrigate") for word in self.clause.words[:4]) else None
+            if self.action != "build":
+                return None
+            if (at := ordering_participle(self.clause)) is not None:
+                return PARTICIPLES[self.clause.words[at].key][1]
+            return "irrigation" if self.clause.has_word("irrigate", "irrigates", "irrigating") else None
         return self.clause.words[self.thing_at].means(*_THING_KINDS[self.action], "GAUGE")
 
     @cached_property
@@ -200,7 +212,7 @@ def _build(found: OrderWords, clause: Clause) -> DomainOrder:
     return orders.BuildOrder(
         **found.common,
         work=found.thing,
-        grade=None if at is None else grade_at(clause, at) or clause.id_of("GRADE"),
+        grade=(None if at is None else grade_at(clause, at)) or (clause.id_of("GRADE") if found.thing else None),
         from_level=start,
         to_level=goal,
         added_levels=clause.number("levels", "count"),

@@ -8,6 +8,9 @@ from grammar.lexer.span import runs_of, words_before
 _TOWARDS = ("with", "against", "to", "from", "on", "upon", "off")
 _HOSTILE_VERBS = ("contest", "espionage", "host", "other")
 _LONGEST_TITLE = 6
+# By participle, the action and the work that it orders. To fortify is an action of its own, which the GM decides.
+PARTICIPLES = {"irrigated": ("build", "irrigation"), "bridged": ("build", "bridge"), "fortified": ("other", None)}
+_CAUSING = ("has", "have", "having", "get", "gets", "getting", "want", "wants", "orders", "be")
 
 
 def place_name(clause: Clause, at: int) -> str:
@@ -40,6 +43,18 @@ def is_work(clause: Clause, at: int) -> bool:
     """Returns whether a word names a building. The Church of Haelyn is a faith, and none."""
     word = clause.words[at]
     return word.is_a("WORK") and not (word.means("WORK") == "church" and clause.is_at(at + 1, "OF"))
+
+
+def ordering_participle(clause: Clause) -> int | None:
+    """Returns the index of the word that names the work in "has Osk irrigated", but not in "has been irrigated"."""
+    for at, word in enumerate(clause.words):
+        if word.key in PARTICIPLES and not clause.is_at(at + 1, "NAME", "LAND", "TERRAIN", "WORK", "GAUGE"):
+            lead = clause.part(max(0, at - 7), at)
+            is_state = lead.has_word("been", "already", "was", "is", "are") and not lead.has_word("be")
+            is_caused = lead.has_word(*_CAUSING) and not clause.is_at(at - 1, "HAS", "ARTICLE", "COMMA", "OPEN")
+            if is_caused and not is_state and not lead.has("WITHOUT", "MONEY") and not clause.depths[at]:
+                return at
+    return None
 
 
 def is_of_others(clause: Clause, at: int) -> bool:

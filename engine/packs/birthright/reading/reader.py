@@ -11,7 +11,7 @@ from engine.packs.birthright.reading.clause import Clause
 from engine.packs.birthright.reading.facts import Facts, date_of
 from engine.packs.birthright.reading.filling import OrderWords, fill_order, new_loyalty
 from engine.packs.birthright.reading.labels import LabelledSentence, label_sentences, lieutenants_in
-from engine.packs.birthright.reading.mentions import place_name
+from engine.packs.birthright.reading.mentions import PARTICIPLES, ordering_participle, place_name
 from engine.packs.birthright.reading.sums import Sums
 from engine.rules.pack_file import read_pack
 from grammar.lexer.vocabulary import Vocabulary
@@ -106,12 +106,26 @@ class Reader(PlainReader):
         specialties = read_pack("engine.packs.birthright").catalogue["specialty"]
         self.facts = Facts(vocabulary, {key: str(thing.traits["holding"]) for key, thing in specialties.items()})
         self.entries = {entry.sentence: entry for entry in label_sentences(self.sentences, vocabulary)}
+        self._find_participle_orders()
         self.lines_of_costs = sum(entry.has_own_label and entry.label == "costs" for entry in self.entries.values())
         self.lieutenants = {key for entry in self.entries.values() for key in lieutenants_in(entry)}
         self.last_place: tuple[int, str] | None = None
         plain = (entry.clause for entry in self.entries.values() if entry.sentence.mood is None)
         self.dates = [f for clause in plain if not clause.has("RULED", "WORK", "MONEY") for f in clause.figures]
         self.facts.today = next((date_of(figure) for figure in self.dates if figure.name == "dated"), None)
+
+    def _find_participle_orders(self) -> None:
+        """Takes a sentence like "She has Osk irrigated, 5 GB" for an order, if it has a price or an action's label."""
+        for sentence, entry in self.entries.items():
+            if sentence.mood or sentence in self.found or (at := ordering_participle(entry.clause)) is None:
+                continue
+            rest = entry.clause.part(at)
+            is_priced = rest.has("MONEY") and _may_be_price(rest.part(0, rest.first("MONEY") + 2))
+            if is_priced or (entry.has_own_label and entry.label in tuple(Slot)):
+                word = entry.clause.words[at]
+                named = sum(each.start < word.start for each in sentence.words)
+                self.found[sentence] = [OrderText(*PARTICIPLES[word.key], sentence, 0, len(sentence.words), named)]
+                self._likeliest.pop(sentence, None)
 
     def round(self, header: list[Sentence]) -> int | None:
         return next((figure.value for figure in self.dates if figure.name == "turn"), None) or super().round(header[:1])
