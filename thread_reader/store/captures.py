@@ -25,10 +25,14 @@ def _version_row(post: Post) -> dict[str, Any]:
     return row | {"digest": digest(*content)}
 
 
-def _is_same_text(*markups: str) -> bool:
-    """Whether they have the same letters and digits. A paste loses tags, and gains or loses the numbers of a list."""
-    lines = (unescape(re.sub(r"<[^<>]*>", "\n", markup)) for markup in markups)
-    return len({re.sub(r"(?m)^[ \t]*\d+[.)]|\W", "", each) for each in lines}) == 1
+def _letters(markup: str) -> str:
+    """Returns just the letters and digits, since a paste loses tags, and gains or loses the numbers of a list."""
+    return re.sub(r"(?m)^[ \t]*\d+[.)]|\W", "", unescape(re.sub(r"<[^<>]*>", "\n", markup)))
+
+
+def _is_same_text(pasted: str, markup: str) -> bool:
+    """Whether a paste has a post's words. Its first line may be the post's title."""
+    return _letters(markup) in (_letters(pasted), _letters(pasted.partition("<br>")[2]))
 
 
 def _pasted_before(connection: Connection, rows: list[dict[str, Any]]) -> int:

@@ -24,9 +24,9 @@ def tab(table, forum):
     return Tab(create_app(Desk(table.home / "config.toml", clock=lambda: forum.now)))
 
 
-def paste(table, forum, author):
+def paste(table, forum, author, text=SIX):
     at = forum.threads[ACTIONS][-1].at
-    return " ".join(store_pastes(table.folder, str(ACTIONS), [PastedPost(author, at, SIX)], None))
+    return " ".join(store_pastes(table.folder, str(ACTIONS), [PastedPost(author, at, text)], None))
 
 
 def test_rulings_on_a_pasted_post_hold_when_its_page_comes_in(table, forum, tab):
@@ -123,6 +123,6 @@ def test_a_mistyped_hand_over_is_not_told_and_is_undone_with_its_correction(tabl
 @pytest.mark.parametrize(("posted", "found"), [(SIX, "no"), (SIX.replace("Hoard", "Spend"), "1")])
 def test_a_pasted_post_is_not_new_on_its_page_unless_its_words_differ(table, forum, tab, posted, found):
     forum.post("Ann", posted)
-    paste(table, forum, "Ann")
+    paste(table, forum, "Ann", f"The post's title\n{SIX}")
     tab.open("/pages").press("Bring them in", files=(io.BytesIO(forum.page(ACTIONS, 1).encode()), "page.html"))
     assert f"found {found} new or changed post." in tab.text(".said")
