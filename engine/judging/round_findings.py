@@ -15,6 +15,7 @@ from engine.rulings import ruled_deadline
 from engine.turns import struck_lines
 from engine.turns.timeline import Timeline, posts_between
 from engine.verdicts.results import JudgedTurn
+from grammar.inflection import listed
 
 
 def round_findings(
@@ -140,15 +141,24 @@ def _about_strays(strays: Sequence[History], timeline: Timeline) -> Iterator[Fin
 
 
 def _about_self_reported(turns: Sequence[JudgedTurn], timeline: Timeline) -> Iterator[Finding]:
-    actions = (action for turn in turns for action in turn.actions)
-    if reported := sum(action.roll.source == "self-reported" and action.entry.rule.rolled for action in actions):
+    players = [
+        turn.turn.realm.player
+        for turn in turns
+        for action in turn.actions
+        if action.roll.source == "self-reported" and action.entry.rule.rolled
+    ]
+    if reported := len(players):
         if dice := [thread for thread in timeline.evidence.threads if thread.role == "dice"]:
             readable = all(thread.shows_dice for thread in dice)
-            why = "their pages are not stored" if readable else "this forum's dice cannot be read"
+            why = (
+                "the dice thread's pages with those rolls are not stored"
+                if readable
+                else "this forum's dice cannot be read"
+            )
         else:
             why = str(remedies.NO_DICE_THREAD)
         taken = "is taken as its player reports it" if reported == 1 else "are taken as the players report them"
-        message = f"{reported} of the round's results {taken}: {why}."
+        message = f"{reported} of the round's results {taken} ({listed(dict.fromkeys(players))}): {why}."
         yield Finding("self-reported", "info", message)
 
 

@@ -102,14 +102,16 @@ def _finding_text(ruling: Ruling, line: str | None) -> str:
     if ruling.player is None and line:
         return f"you have noted this of the round: “{line}”"
     subject = f"{who}'s “{line}”" if line else f"{who}'s turn"
-    kind, outcome = KINDS.get(str(ruling.code)), "stands" if upheld else "is dropped"
-    return f"the objection to {subject} {outcome}. It was: {kind.meaning if kind else ruling.code}"
+    meaning = kind.meaning if (kind := KINDS.get(str(ruling.code))) else ruling.code
+    if upheld:
+        return f"the objection to {subject} stands. It was: {meaning}"
+    return f"{subject} may stand, and you have noted this: {meaning}"
 
 
 def _question_in(text: str) -> str:
-    """Returns a question without the hints that follow it."""
+    """Returns a question without the hints that follow it, or what holds only until it is answered."""
     found = re.match(r"(?:“[^”]*”|[^“?])*\?", text)
-    return found[0] if found else text
+    return re.sub(r"Until you answer, [^.]*\. |They do not count until you answer\. ", "", found[0] if found else text)
 
 
 def ruling_text(ruling: Ruling, setup: Setup) -> str:

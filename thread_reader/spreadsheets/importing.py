@@ -130,7 +130,9 @@ def _notes(plan: TablePlan, game: Game, after: Spelling) -> Iterator[str]:
             )
     elif not plan.whole and plan.table.id not in after.ledger.kept and plan.offer.extent is None:
         yield GmMessage(
-            f"{name}: these are taken for some of the rows. If there are no others, ", remedies.IMPORT_WHOLE, "."
+            f"{name}: Thread Reader assumes that your game has more rows than these. If it has no others, ",
+            remedies.IMPORT_WHOLE,
+            ".",
         )
     if plan.whole and plan.table.name_column.names == plan.table.id:
         new = [str(cells[plan.table.name_column.id]) for key, cells in plan.read.rows.items() if key not in plan.known]

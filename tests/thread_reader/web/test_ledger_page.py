@@ -149,3 +149,7 @@ def test_a_value_that_was_set_after_the_results_is_corrected_there(game):
     tab = opened(game, '/round/1/ledger?at=after&row=["Ann"]&column=units').press("Set it", value="7")
     assert "yours takes their place" in tab.press("Correct a mistake", value="8").text(".said")
     assert [value(game, "realms", "Ann", "units", number) for number in (1, 2)] == [2, 8]
+
+
+def test_a_history_does_not_show_the_forums_id_of_a_post(game):
+    assert "3 a post in round 1" in opened(game, '/round/1/ledger?at=after&row=["Ann"]&column=units').text()

@@ -57,7 +57,11 @@
     const buttons = all("button:not([type=button])", target.form);
     if (buttons.length < 2 && target.matches("input")) return;
     event.preventDefault();
-    buttons.find((button) => buttons.length < 2 || button.matches(".primary"))?.click();
+    const meant = buttons.find((button) => buttons.length < 2 || button.matches(".primary"));
+    if (meant) return meant.click();
+    target.setCustomValidity("Now press one of the buttons.");
+    target.reportValidity();
+    setTimeout(() => target.setCustomValidity(""), 2500);
   });
 
   document.addEventListener("input", ({ target }) => target.removeAttribute("aria-invalid"));
