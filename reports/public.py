@@ -184,8 +184,7 @@ def _note(finding: Finding, turn: JudgedTurn, secrets: set[int]) -> PublicNote:
     line = wording.quoted_line(finding, turn) if secrets.isdisjoint(finding.actions[:1]) else None
     section, advice = wording.rulebook_section(finding, turn), finding.kind.advice or _UPHELD
     if finding.code == TAKEN_BACK and finding.upheld and finding.actions:
-        message = "This order is withdrawn, and takes up no action."
-        return PublicNote(finding.code, "info", finding.actions, line, message, None, "Nothing to mend.")
+        return PublicNote(finding.code, "info", finding.actions, line, finding.message, None, "Nothing to mend.")
     return PublicNote(finding.code, finding.severity, finding.actions, line, finding.message, section, advice)
 
 
