@@ -23,13 +23,15 @@ class CellMark:
     """How one cell of a sheet ranks against what the ledger holds.
 
     A cell that `yields` says nothing new, so what play or a ruling has made of it stands. One that `overrules` rulings
-    of its own round, which otherwise come after the sheets, was given after them.
+    of its own round, which otherwise come after the sheets, was given after them. One that `fills` is an old
+    value given while the ledger had none: it holds until play or a ruling decides the cell.
     """
 
     row: int
     column: str
     yields: bool = False
     overrules: Sequence[str] = ()
+    fills: bool = False
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,8 @@ def _write_cells(writer: LedgerWriter, row: Row, cells: Cells, marks: Mapping[st
     writer.ledger.put(row, {})
     for column in (each.id for each in writer.ledger.tables[row.table].value_columns if cells.get(each.id) is not None):
         mark, old = marks.get(column, CellMark(0, column)), row.facts.get(column)
-        if not (mark.yields and old and (is_from_play(old) or old.value == cells[column])):
+        yields = mark.yields or (mark.fills and old and old.value is not None)
+        if not (yields and old and (is_from_play(old) or old.value == cells[column])):
             source = replace(writer.source, what=", ".join(map(_in_place_of, mark.overrules)))
             LedgerWriter(writer.ledger, source).set(row, column, cells[column])
             written.add(column)

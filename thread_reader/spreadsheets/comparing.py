@@ -15,7 +15,8 @@ from thread_reader.store.sheets import StoredSheet
 _CellKey = tuple[Key, str]
 # given: the GM's word, which holds. echo: our own value come back. repeated: what the GM has already given.
 # behind: not updated since play or a ruling changed it. conflict: both sides changed it.
-Standing = Literal["given", "echo", "repeated", "behind", "conflict"]
+# fills: not updated either, but the ledger has no value to set against it.
+Standing = Literal["given", "echo", "repeated", "behind", "conflict", "fills"]
 
 
 def _values(rows: Sequence[Cells], table: Table, spelling: Spelling) -> Iterator[tuple[_CellKey, Value]]:
@@ -93,9 +94,9 @@ class Comparison:
         if not is_from_play(fact) or (self.table.id, place[1]) == (REALMS, "aliases"):
             return "given"
         if self._is_among(place, value, earlier):
-            doubtful = (
-                self._follows_export and fact.value is not None and not self._is_among(place, value, earlier[-1:])
-            )
+            if fact.value is None:
+                return "fills"
+            doubtful = self._follows_export and not self._is_among(place, value, earlier[-1:])
             return "conflict" if doubtful else "behind"
         if (
             fact.value is None

@@ -92,15 +92,15 @@ class TablePlan:
         unknown = (name for name in dict.fromkeys(names) if name not in ("", UNSURE) and bare_name(name) not in known)
         return [name for name in unknown if not self.spelling.is_realm(name)]
 
-    def _replaced_values(self) -> dict[tuple[Key, str], tuple[Value | None, Sequence[str]]]:
-        """Returns each value that the replaced sheets had set, with the rulings that it overruled."""
+    def _replaced_values(self) -> dict[tuple[Key, str], tuple[Value | None, Sequence[str], bool]]:
+        """Returns each value that the replaced sheets had set, the rulings that it overruled, and if it only fills."""
         values = {}
         for sheet in (each.sheet for each in self.replaces):
             marks = {(mark.row, mark.column): mark for mark in sheet.marks}
             for index, cells in enumerate(sheet.rows):
                 for name, value in cells.items():
                     if not (mark := marks.get((index, name), CellMark(index, name))).yields:
-                        values[self._key(cells), name] = value, mark.overrules
+                        values[self._key(cells), name] = value, mark.overrules, mark.fills
         return values
 
     def stored(self, choices: Mapping[str, Side]) -> StoredSheet:
@@ -111,17 +111,18 @@ class TablePlan:
             index, name, history = indexes[cell.key], cell.column.id, list(cell.fact.history if cell.fact else ())
             overrules: Sequence[str]
             chosen = cell.standing in ("conflict", "behind") and choices.get(self.cell_id(cell)) == "sheet"
-            if cell.standing == "given" or chosen:
+            if cell.standing in ("given", "fills") or chosen:
                 rulings = [f.source.ref for f in history if (f.source.kind, f.source.round) == ("ruling", self.number)]
-                overrules = [*rulings, *replaced.get((cell.key, name), (None, ()))[1]]
+                overrules = [*rulings, *replaced.get((cell.key, name), (None, (), False))[1]]
+                fills = cell.standing == "fills"
             elif (cell.key, name) in replaced:
-                rows[cell.key][name], overrules = replaced[cell.key, name]
+                rows[cell.key][name], overrules, fills = replaced[cell.key, name]
             else:
                 rows[cell.key][name] = next((fact.value for fact in history if fact.source.kind == "sheet"), None)
                 marks.append(CellMark(index, name, yields=True))
                 continue
-            if overrules:
-                marks.append(CellMark(index, name, overrules=overrules))
+            if overrules or fills:
+                marks.append(CellMark(index, name, overrules=overrules, fills=fills))
             if (self.table.id, cell.column) == (REALMS, self.table.name_column) and self.replaces:
                 sheets = (f for f in reversed(history) if (f.source.kind, f.source.round) == ("sheet", self.number))
                 if former := tuple(str(fact.value) for fact in sheets if fact.value != rows[cell.key][name]):

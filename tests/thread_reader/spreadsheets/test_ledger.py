@@ -169,6 +169,18 @@ def test_a_cell_that_the_gm_has_not_updated_leaves_what_play_changed(table, expo
         assert [value(table, "realms", "Ann", name, 2) for name in ("diplomacy", "industry", "faith")] == [7, 6, 2]
 
 
+def test_an_old_cell_fills_an_unknown_until_that_is_decided(table):
+    bring(table, REALMS)
+    play(table)
+    rule(table, "realms", "Ann", "industry", None)
+    assert value(table, "realms", "Ann", "industry", 2) is None
+    for _ in range(2):
+        assert not bring(table, REALMS, 2).behind
+        assert value(table, "realms", "Ann", "industry", 2) == 5
+    rule(table, "realms", "Ann", "industry", 8)
+    assert value(table, "realms", "Ann", "industry", 2) == 8
+
+
 def test_an_old_cell_also_yields_to_play_that_is_stored_later(table):
     bring(table, REALMS)
     table.open(1)
