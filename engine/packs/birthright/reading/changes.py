@@ -14,6 +14,7 @@ from grammar.reading import Mention, Role
 _CHARGING = ("other", "finances")
 _LIKE_PAYMENTS = (*_CHARGING, "upkeep", "route_income", "host", "lend")
 _ACCOUNTS = ("treasury", "income", "costs", "left", "upkeep")
+_EXCEPTING = ("but", "except", "only", "beyond", "besides", "than", "until", "just")
 
 
 def sum_in(clause: Clause, line: str) -> Iterator[MoneyChange]:
@@ -22,8 +23,19 @@ def sum_in(clause: Clause, line: str) -> Iterator[MoneyChange]:
         yield MoneyChange(line, Mention(line), amounts)
 
 
+def _denies_payment(clause: Clause) -> bool:
+    """Returns whether each sum is refused or only looked back on, as in "I repay nothing, that 5 GB was a gift"."""
+    sums = (item for item in clause.items() if item.has("MONEY"))
+    return clause.has_cue("pays_nothing") and all(
+        len(item.where("MONEY")) == 1 and item.has_cue("pays_nothing", "was_gift") and not item.has_word(*_EXCEPTING)
+        for item in sums
+    )
+
+
 def _money(entry: LabelledSentence, role: Role, actions: Sequence[str]) -> Iterator[MoneyChange]:
     clause, line, sums = entry.clause, entry.sentence.wording, Sums(entry.clause)
+    if not actions and _denies_payment(clause):
+        return
     if gifts := sums.gifts():
         yield from (MoneyChange(line, Mention(words), amounts, is_gift=True) for words, amounts in gifts)
         return

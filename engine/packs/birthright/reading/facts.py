@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import product
 
 from engine.packs.birthright.ids import HOLDINGS, HUMAN, UNNAMED
+from engine.packs.birthright.orders import Slot
 from engine.packs.birthright.reading.checks import read_modifiers
 from engine.packs.birthright.reading.clause import Clause, ClauseFigure
 from engine.packs.birthright.reading.mentions import (
@@ -356,10 +357,12 @@ class Facts:
             self._read_regent(clause, label, order=False)
         if (sure or defines) and not clause.has_word("will", "shall"):
             self._read_works(clause, usual, order=False, target=None)
+        # Troops that march, fall or stand in an order's line need not be the whole army.
+        is_detachment = not owns and (label in tuple(Slot) or clause.has_cue("moves_troops", "loses"))
         one_kind = label == "army" and clause.is_at(0, "TROOP") and not body.has("TROOP", "PROVINCE")
         if one_kind and body.is_at(0, "QUANTITY", "NUMERAL", "NONE"):
             self.army[str(clause.words[0].means("TROOP"))] += body.words[0].value
-        elif label == "army" or (sure and clause.named("count") and not clause.has("MONEY")):
+        elif label == "army" or (sure and clause.named("count") and not clause.has("MONEY") and not is_detachment):
             if label == "army" and body.is_at(0, "QUANTITY", "NONE"):
                 self.army["units"] = body.words[0].value
             self._read_forces(body if label == "army" else clause, usual)

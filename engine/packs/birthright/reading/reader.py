@@ -43,6 +43,7 @@ _OWN_FIGURES = {
     "route_income": ("guild", "level"),
     "upkeep": ("ambassadors", "army"),
 }
+_SUPPOSING = ("if", "would", "could", "should", "suppose", "say", "why", "need", "last", "his", "her", "their", "your")
 _HEADER_LINES = 3
 _MOST_PRICE_WORDS = 7
 _ACCOUNTS = ("upkeep", "route_income")
@@ -141,9 +142,22 @@ class Reader(PlainReader):
         is_priced = is_marked and _may_be_price(clause)
         return sentence.mood is None and bool(sentence.rolls or is_priced)
 
+    def _asks_about_roll(self, sentence: Sentence) -> bool:
+        """Returns whether it gives the last order's missing roll in a question, like "d20+4 = 10, is that enough?"."""
+        clause, last = self.entries[sentence].clause, self.texts[-1] if self.texts else None
+        if sentence.mood != "question" or last is None or sentence.paragraph != last.sentences[-1].paragraph:
+            return False
+        if last.rolls or plain_totals(self._order_words(last).clause):
+            return False
+        lead = clause.part(0, clause.first("THROW", "QUANTITY", default=0))
+        is_own = not (lead.has("NAME") or lead.has_word(*_SUPPOSING))
+        return is_own and (any(roll.total for roll in sentence.rolls) or bool(plain_totals(clause)))
+
     def enter(self, sentence: Sentence) -> bool:
         """Returns whether a sentence has a label or a sum of its own, which is not the last order's."""
         entry = self.entries[sentence]
+        if self._asks_about_roll(sentence):
+            sentence.mood = None
         clause, paid = entry.clause, self.actions[-1].price if self.actions else {}
         if Sums(clause).gifts() or (clause.has("MONEY") and clause.has_cue("others_money", "debt")):
             return True
