@@ -6,6 +6,8 @@ from dataclasses import replace
 from engine.findings import Finding, Verdict
 from engine.rules.pack import ActionRule, Pack
 from engine.turns.turn import TAKEN_BACK, Entry, Turn
+from grammar.lexer.words import lexicon
+from grammar.phrases.line_prefix import read_prefix
 from grammar.reading import Passage, Role
 
 # With no sheet the post is believed, and a round that is not stored could have added this much.
@@ -45,7 +47,8 @@ def _unread_line(passage: Passage, pack: Pack) -> Finding:
     if passage.likeliest:
         rule, words = pack.actions[passage.likeliest[0]], passage.likeliest[1]
         message = f"This line may be an action ({rule.name}), but that is not sure, so it is not counted."
-        likeliest = as_tagged_line(rule, words, pack)
+        tagged = read_prefix(lexicon(pack.vocabulary).words(passage.text)).attribute
+        likeliest = as_tagged_line(replace(rule, attribute=rule.attribute or tagged), words, pack)
     advice = likeliest and f"If it is an action, write it as “{likeliest}”."
     return Finding("unread-line", "warning", message, line=passage.text, advice=advice, likeliest=likeliest)
 

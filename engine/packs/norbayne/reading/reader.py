@@ -13,6 +13,7 @@ from engine.packs.norbayne.reading.parsed_line import parse_line, parse_order
 from engine.packs.norbayne.reading.remarks import read_remarks
 from engine.packs.norbayne.reading.stated_facts import read_stated_facts
 from engine.packs.norbayne.reading.succession import read_succession_table
+from engine.packs.norbayne.reading.tagged_lines import with_tagged_lines_unread
 from grammar.lexer.vocabulary import OTHER, Vocabulary
 from grammar.lexer.words import lexicon
 from grammar.lines.heirs import heir_name
@@ -179,4 +180,5 @@ def read_post(body: Body, vocabulary: Vocabulary) -> Reading:
     # A later post that only tells of the ruler's death or of a trade's end must still reach the GM.
     changes = (each.cues for each in read_changes(reading, vocabulary))
     reading = replace(reading, has_changes=any(cues & {"dies", "reigns", "breaks-off", "cedes"} for cues in changes))
-    return replace(reading, scores=_scores(reading, vocabulary), stated=read_stated_facts(reading, vocabulary))
+    reading = replace(reading, scores=_scores(reading, vocabulary), stated=read_stated_facts(reading, vocabulary))
+    return with_tagged_lines_unread(reading, vocabulary)
