@@ -205,6 +205,14 @@ class NameLookup:
         unknown = [run for run in runs if not is_known(run)]
         return " ".join(words[at].text for at in max(unknown, key=follows_pointer)) if unknown else None
 
+    def with_aliases(self, words: Mention) -> Mention:
+        """Returns the words with "to the synod" spelt as the sheet has that alias, so that it counts as a name."""
+        text = words.text
+        for alias in (alias for row in self._ledger.rows(REALMS) for alias in row.items("aliases")):
+            pattern = rf"(\b(?:to|with|from) (?:the )?){re.escape(alias.lower())}\b"
+            text = re.sub(pattern, r"\g<1>" + alias.replace("\\", r"\\"), text)
+        return replace(words, text=text)
+
     def all_players(self, text: str, but: str | None = None) -> list[str]:
         """Returns the players whose realms a text may name."""
         return sorted({row.name for each in self.find(Mention(text), REALMS) for row in each.rows.values()} - {but})

@@ -43,6 +43,10 @@ class NorbayneHandler(ActionHandler):
         self.view, self.order = state.views[self.player], cast(Act, self.action.order)
 
     @cached_property
+    def other_player(self) -> str | None:
+        return self.names.player(self.state.names.with_aliases(self.mention), self.needs_other_player)
+
+    @cached_property
     def regions(self) -> list[Row]:
         """The regions that the line names, each once."""
         return list({row.key: row for _, row in self.view.regions_at(self.order.sites)}.values())

@@ -76,6 +76,8 @@ class Act(Order):
     uses_agents: bool = False
     repeats_special: bool = False
     saves_stack: bool = False
+    speaks_of_growth: bool = False
+    speaks_of_grade: bool = False
     saves: Mention = NO_MENTION
     gift: Mention = NO_MENTION
     may_be_battle: bool = False
@@ -195,6 +197,7 @@ class ProjectWork(Act):
 
     title: str
     is_title_unclear: bool
+    length: int | None
     is_great: bool
     is_school: bool
     begins: bool

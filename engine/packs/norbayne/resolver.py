@@ -4,8 +4,8 @@ from functools import partial
 
 from engine.packs.norbayne.actions import deployments, maneuvers, musters, projects, resources, statecraft, technologies
 from engine.packs.norbayne.handler import NorbayneHandler
-from engine.packs.norbayne.ids import BonusId
-from engine.packs.norbayne.orders import Export, ProjectWork
+from engine.packs.norbayne.ids import ActionId, BonusId
+from engine.packs.norbayne.orders import Act, Export, ProjectWork
 from engine.packs.norbayne.phases import outlook, post_claims, succession, told_changes, upkeep, war
 from engine.packs.norbayne.state import State
 from engine.resolve.handler import ActionHandler
@@ -44,11 +44,14 @@ class Resolver(RoundResolver):
     default_handler = NorbayneHandler
 
     def handler_type(self, turn: Turn, entry: Entry) -> type[ActionHandler]:
-        """Returns the action's handler. A vaguer action may hold a trade, or a project's next step."""
+        """Returns the action's handler. A vaguer action may hold a trade, a project's next step or a better grade."""
         if isinstance(entry.action.order, Export):
             return resources.Trade
         if isinstance(entry.action.order, ProjectWork):
             return projects.ProjectStep
+        order, view = entry.action.order, self.state.views[turn.realm.player]
+        if entry.action.id == ActionId.OTHER and isinstance(order, Act) and resources.resources_to_grow(view, order):
+            return resources.GrowResource
         return super().handler_type(turn, entry)
 
     def check(self, handler: ActionHandler) -> None:

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.fronts import DEFENDS, RULER, ArmyAsRead, FrontAsRead, Term
 from engine.pack_loading import load_pack
 from engine.packs.norbayne import orders
 from engine.packs.norbayne.lookups.regions import region_key
+from engine.packs.norbayne.phases.fronts import under_leader
 from engine.turns.apply_rulings import actions_in
 from tests.support.twins import Twins, TwinTests, alarms
 from thread_reader import check_post
@@ -168,3 +170,10 @@ def test_a_secret_theft_is_found_in_a_private_message(message):
     pack = load_pack("norbayne")
     (action,) = actions_in(order_in(message, pack), pack)
     assert (action.id, action.claimed_total) == ("take-technology", 15)
+
+
+def test_an_army_under_an_allys_command_shows_no_score_of_its_own():
+    terms = (Term("commander", RULER, RULER), Term("score", "", "5"))
+    armies = tuple(ArmyAsRead(name, DEFENDS, terms) for name in ("Birch", "Cedar"))
+    front = under_leader(FrontAsRead("2", "Fenwick", "Birch", armies), ["Cedar"], "Birch")
+    assert [[term.shown for term in army.terms] for army in front.armies] == [[RULER, "5"], ["that of Birch"]]

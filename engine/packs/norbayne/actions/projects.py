@@ -65,7 +65,7 @@ class ProjectStep(NorbayneHandler):
     def length(self) -> int | None:
         if self.order.is_great:
             return int(self.figures["great_project"])
-        return self.row.number("needed") or (self.action.step[1] if self.action.step else None)
+        return self.row.number("needed") or (self.action.step[1] if self.action.step else self.order.length)
 
     @property
     def done(self) -> int | None:
@@ -121,6 +121,7 @@ class ProjectStep(NorbayneHandler):
         if self.done is None or not self.row.key[1] or self.awaits_name:
             return
         writer.set_known(self.row, done=self.done + 1, needed=self.length)
+        self.sentence_key, self.details["thing"] = "named", f"“{self.row.key[1]}”"
         if self.length:
             self.sentence_key = "finished" if self.done + 1 >= self.length else "step"
-            self.details |= {"thing": f"“{self.row.key[1]}”", "done": str(self.done + 1), "needed": str(self.length)}
+            self.details |= {"done": str(self.done + 1), "needed": str(self.length)}

@@ -10,7 +10,7 @@ from engine.packs.norbayne.handler import NorbayneHandler
 from engine.packs.norbayne.ids import ActionId
 from engine.packs.norbayne.lookups.realm_view import LEAST_GRADES, RESOURCES, RealmView
 from engine.packs.norbayne.lookups.regions import kind_of, region_name, regions_of
-from engine.packs.norbayne.orders import WHOLE_REALM, Export, ResourceWork
+from engine.packs.norbayne.orders import WHOLE_REALM, Act, Export, ResourceWork
 from engine.rules.table_schema import REGIONS
 from grammar.inflection import listed
 
@@ -160,6 +160,30 @@ class MagicResource(NewResource):
             self.violation("A magical resource starts as Poor.", sure=False, code="over-limit")
 
 
+def resources_to_grow(view: RealmView, order: Act) -> list[Row]:
+    """Returns the own resources that a line names with a grade, or the Poor ones with a word of growth."""
+    named = rows_as_named(order.words.text, view.resources)
+    is_grown = (order.speaks_of_growth and row.is_one_of("grade", *LEAST_GRADES) for row in named)
+    return [row for row, grown in zip(named, is_grown, strict=True) if grown or order.speaks_of_grade]
+
+
+class GrowResource(NorbayneHandler):
+    """An ordinary action that would raise a resource's grade. The book gives no rate for that, so the GM is asked."""
+
+    def on_success(self, writer: LedgerWriter) -> None:
+        for row in (row for row in resources_to_grow(self.view, self.order) if self.opening.has(row)):
+            name, where = row.key[1], region_name(self.opening.row(REGIONS, row.key[0]))
+            higher = ("Good", "Great") if row.is_one_of("grade", *LEAST_GRADES) else ("Great",)
+            if row.is_one_of("grade", "great"):
+                continue
+            text = f"{self.realm_name} orders “{self.action.wording}”. What is the grade of {name} in {where} after it?"
+            grade = self.state.gm_requests.ask(("grade", *self.key, *row.key), text, *higher, "unchanged")
+            if grade and grade in higher:
+                writer.set_known(row, grade=grade.lower())
+                self.sentence_key = "improved" if self.won else None
+                self.details |= {"thing": name, "grade": grade, "where": where}
+
+
 class Trade(NorbayneHandler):
     order: Export
 
@@ -187,7 +211,7 @@ class Trade(NorbayneHandler):
     def _players(self) -> list[str]:
         """The players that it trades with, named by realm or by ruler, or else by one of their regions."""
         owners = {row.text("owner") for row in self.regions} & set(self.state.turns) - {self.player}
-        return self.names.players(self.order.realms) or sorted(map(str, owners))
+        return self.names.players(self.state.names.with_aliases(self.order.realms)) or sorted(map(str, owners))
 
     def is_borne_out(self) -> bool:
         return bool(self.sold and self._players) and not self.order.ends

@@ -55,9 +55,22 @@ def tell_alliances_once(handlers: Sequence[NorbayneHandler]) -> None:
 class Marriage(NorbayneHandler):
     order: Match
 
+    @property
+    def partners(self) -> list[str]:
+        """The players whom it names, by realm or by ruler, or else by one of their regions."""
+        owners = {row.text("owner") for row in self.regions} & set(self.state.turns) - {self.player}
+        return self.state.players_in(self.order.words, but=self.player) or sorted(map(str, owners))
+
+    def _is_told_by(self, other: "Marriage") -> bool:
+        """Returns whether the partner's own order has a sentence for the same match."""
+        is_told = other.won and not other.entry.is_hidden and other.sentence_key == other.order.stage
+        return is_told and other.partners == [self.player] and self.order.stage in (other.order.stage, "match")
+
     def on_success(self, writer: LedgerWriter) -> None:
-        if self.won and len(others := self.state.players_in(self.order.words, but=self.player)) == 1:
+        if self.won and len(others := self.partners) == 1:
             self.sentence_key, self.details["other"] = self.order.stage, self.opening.realm_name(others[0])
+            if not self.entry.is_hidden and any(map(self._is_told_by, self.state.handlers(Marriage, others[0]))):
+                self.sentence_key = TOLD_AS_NEWS
 
 
 class StabilizeRegion(NorbayneHandler):

@@ -15,7 +15,7 @@ from engine.packs.norbayne.lookups.realm_view import RESOURCES
 from engine.packs.norbayne.lookups.regions import kind_of, region_name, regions_of, units_in
 from engine.packs.norbayne.lookups.warfare import half_score, terrains_in
 from engine.packs.norbayne.orders import ARMS
-from engine.packs.norbayne.phases.fronts import Battles, ally_in_command, is_ruler_away
+from engine.packs.norbayne.phases.fronts import Battles, ally_in_command, is_ruler_away, under_leader
 from engine.packs.norbayne.phases.losses import BattleSide, Contingent, Losses
 from engine.packs.norbayne.state import State
 from engine.rules.table_schema import NOBODY, REALMS
@@ -117,7 +117,12 @@ class RegionBattle:
         players = sorted({front.handler.player for front in fronts})
         by_realm = ([front for front in fronts if front.handler.player == player] for player in players)
         contingents = [self._contingent(own, defends) for own in by_realm]
-        return BattleSide(contingents, defends, self._named_leader(fronts, BattleSide(contingents, defends)))
+        side = BattleSide(contingents, defends, self._named_leader(fronts, BattleSide(contingents, defends)))
+        self.state.fronts = [
+            under_leader(each, side.allies, side.leader.name) if each.region == self.region.name else each
+            for each in self.state.fronts
+        ]
+        return side
 
     def _named_leader(self, fronts: Sequence[Front], side: BattleSide) -> str | None:
         """Returns the ally who is given the command. The GM is asked if the orders differ, or only name a ruler."""

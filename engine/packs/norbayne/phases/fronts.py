@@ -1,6 +1,7 @@
 """Each front as it stands before the dice, and which of them a ruler leads."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from engine.fronts import (
     ATTACKS,
@@ -100,6 +101,18 @@ def _front(state: State, region: Row, fronts: Sequence[Front], battles: Battles)
     title = name if region.name in name else f"{name} (region {region.name})"
     holder = state.opening.realm_name(owner) if owner else None
     return FrontAsRead(region.name, title, holder, tuple(armies), tuple(facts))
+
+
+def under_leader(front: FrontAsRead, allies: Sequence[str], leader: str) -> FrontAsRead:
+    """Returns a front in which the armies of some `allies` show the realm that leads them, and no score."""
+
+    def led(army: ArmyAsRead) -> ArmyAsRead:
+        if army.name not in allies or not any(term.name == "score" for term in army.terms):
+            return army
+        terms = (replace(term, shown=f"that of {leader}") if term.name == "commander" else term for term in army.terms)
+        return replace(army, terms=tuple(term for term in terms if term.name != "score"))
+
+    return replace(front, armies=tuple(map(led, front.armies)))
 
 
 def fronts_as_read(state: State, battles: Battles) -> list[FrontAsRead]:

@@ -27,6 +27,14 @@ _SIDES_OF_TRADE = re.compile(
 _RECEIVES = re.compile(r"(?i)\b(?:import|buy|purchas|receiv|get)(?:e|e?s|t?ing)?\b|\b(?:their|his|her) (?-i:[A-Z])")
 _SENDS = re.compile(r"(?i)\b(?:export|sell|send|give|ship|offer|swap|trade)s? (?:\w+ )?(?-i:[A-Z])|\b(?:our|my) ")
 _FARTHEST_JOINED = 8
+_COUNTS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_COUNT = rf"([1-9]\d?|{'|'.join(_COUNTS)})"
+# "A two-round project" or "it takes 3 rounds".
+_LENGTH = re.compile(
+    rf"(?i)\b{_COUNT}(?:-|\s(?=\w+ project))(?:round|turn|action|step|stage|part)"
+    rf"|(?:\b(?:takes?|taking|lasts?|lasting|over|of|needs?) |[(,] ?){_COUNT} (?:round|turn|action|step|stage)s\b"
+    r"(?! (?:ago|left|more|done|to go|so far|remain))"
+)
 # The subject and the verb in "The Matron wakes the Seers" and "Miners find Tin".
 _BEFORE_OBJECT = re.compile(r"^.* (?!(?:of|the|and|from|on) )[a-z]+ (?:(?:the|an?|some) |(?=[A-Z]))")
 # What follows "Coral" in "Coral off the coast", or "Seers" in "Seers become a resource".
@@ -47,9 +55,10 @@ _WHO = r"((?:the )?[^\s,;.()]+(?: (?:of |the )*[A-Z][^\s,;.()]*)*)"
 _COMMANDERS = tuple(
     re.compile(pattern)
     for pattern in (
-        rf"\b(?i:(?:led|commanded) by|under the (?:command|banner|orders|leadership) of) {_WHO}",
+        rf"\b(?i:(?:led|commanded) by|under (?:the )?(?:command|banner|orders|leadership) of) {_WHO}",
         r"\b(?i:under|at) ([^,;.()]{1,40}?)['’]s? (?:command|banner|orders|leadership|lead|disposal)\b",
         rf"{_WHO} (?:will |to )?(?:leads?|commands?|(?:is )?in (?:command|charge)|(?:has|takes) (?:the )?command)\b",
+        rf"{_WHO} (?:is|as) (?:the |our |their )?(?:commander|leader)\b",
         r"\b[Uu]nder ((?:[A-Z][^\s,;.()]* ?)+)",
     )
 )
@@ -72,6 +81,8 @@ class _OrderReader:
             "rolled_attribute": next((phrase.parts[-1][1].attribute for phrase in line.phrases_of("check")), None),
             "uses_agents": line.has_cue("agents"),
             "repeats_special": line.has_cue("again"),
+            "speaks_of_growth": line.has_cue("grows"),
+            "speaks_of_grade": line.has_cue("regrades") or (line.has("GRADE") and line.has_cue("grows")),
             "saves_stack": line.has_cue("stockpile") and "stack" in line.text,
             "saves": Mention(line.text) if line.has_cue("stockpile") and line.has_cue("later") else NO_MENTION,
         }
@@ -228,8 +239,10 @@ class _OrderReader:
         line, steps = self.line, self.line.phrases_of("step")
         between = line.words[steps[0].end : steps[1].start] if len(steps) > 1 else []
         title = project_title(self.wording)
+        count = (found[1] or found[2]).lower() if (found := _LENGTH.search(line.text)) else None
         return orders.ProjectWork(
             **self.common,
+            length=None if count is None else _COUNTS.index(count) + 2 if count in _COUNTS else int(count),
             title=title,
             is_title_unclear=bool(_OF_A_SENTENCE.search(title)) and not re.search('["“]', self.wording),
             is_great=line.has_cue("great-project"),

@@ -32,6 +32,11 @@ _ITEM = re.compile(rf"(?:,(?!\d{{3}})|\band\b|&|\|){_OUTSIDE_BRACKETS}")
 _LISTED = re.compile(r"\s*(?:\([^()]*\))?(?:[\s,&]|and)+")
 
 
+def without_label(text: str) -> str:
+    """Returns a line without a label like "Not an action:", whose "not" denies nothing that follows."""
+    return re.sub(r"(?i)^\W*no[tn]?[- ](?:an )?actions?\b\W*", "", text)
+
+
 def split_row(text: str) -> list[str]:
     """Returns the cells of a table's row."""
     return [cell.strip() for cell in text.strip("| ").split("|")]

@@ -9,7 +9,7 @@ from engine.packs.norbayne.ids import ActionId, Attribute
 from engine.packs.norbayne.orders import UNIT_SIZE
 from engine.packs.norbayne.reading.actions import read_order
 from engine.packs.norbayne.reading.changes import read_changes
-from engine.packs.norbayne.reading.parsed_line import parse_line, parse_order
+from engine.packs.norbayne.reading.parsed_line import parse_line, parse_order, without_label
 from engine.packs.norbayne.reading.remarks import read_remarks
 from engine.packs.norbayne.reading.stated_facts import read_stated_facts
 from engine.packs.norbayne.reading.succession import read_succession_table
@@ -148,7 +148,7 @@ def _scores(reading: Reading, vocabulary: Vocabulary) -> Mapping[str, int]:
 
 def _gifts(lines: Iterable[str], vocabulary: Vocabulary) -> tuple[SideOrder, ...]:
     """Returns the clauses that give something away, which are this game's only standing orders."""
-    parts = ((line, clause) for line in lines for clause in clauses(line, vocabulary))
+    parts = ((line, clause) for line in lines for clause in clauses(without_label(line), vocabulary))
     gifts = ((line, clause) for line, clause in parts if read_terms(clause, vocabulary).has("gift", "permits"))
     return tuple(
         SideOrder(line, Mention(clause)) for line, clause in gifts if not parse_line(clause, vocabulary).has("DENIES")

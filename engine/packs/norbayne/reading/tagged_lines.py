@@ -38,7 +38,7 @@ def _asked_about(passage: Passage, vocabulary: Vocabulary) -> Passage:
 
 def with_tagged_lines_unread(reading: Reading, vocabulary: Vocabulary) -> Reading:
     """Returns a turn with no tagged line passed over as story, or as a part of the action above it."""
-    if not (reading.actions or reading.scores or reading.growth):
+    if not (reading.actions or reading.scores or reading.growth) and len(reading.passages) > 1:
         return reading
     passages = tuple(
         _asked_about(passage, vocabulary) if passage.role in (Role.STORY, Role.DETAIL, Role.UNREAD) else passage
