@@ -100,7 +100,7 @@ def _finding_text(ruling: Ruling, line: str | None) -> str:
     if words := _OUTCOMES.get((str(ruling.code), ruling.kind)):
         return words.format(who=f"{who}'s", line=line)
     if ruling.player is None and line:
-        return f"you have noted this of the round: “{line}”"
+        return f"you have taken note of “{line}”"
     subject = f"{who}'s “{line}”" if line else f"{who}'s turn"
     meaning = kind.meaning if (kind := KINDS.get(str(ruling.code))) else ruling.code
     if upheld:

@@ -79,7 +79,7 @@ def poll() -> Response:
         case [PollResult() as polled]:
             return done(what_was_read(polled.pages, polled.new_versions), to=url_for("queue.home"))
         case [UserError()] if folder.config.polls and folder.notes.get(LAST_FAULT):
-            return failed("The forum could not be read. The top of the page says why.")
+            return failed("The forum was tried again, and could not be read.")
         case [Exception() as error]:
             return failed(explain(error))
     return done()
