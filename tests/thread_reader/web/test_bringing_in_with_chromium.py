@@ -16,12 +16,14 @@ PAGE = "".join(
 
 
 def test_a_block_shows_with_no_reload_and_a_copied_page_takes_its_place(live, forum, tab):
-    answer = threading.Event()
-    forum.fault, forum.before_reply = FAULTS["bot check"], lambda _: answer.wait(60)
+    asked, answer = threading.Event(), threading.Event()
+    forum.fault, forum.before_reply = FAULTS["bot check"], lambda _: asked.set() or answer.wait(60)
     tab.set_content(PAGE)
     tab.keyboard.press("Control+a")
     tab.keyboard.press("Control+c")
     with served(live.home, "serve") as address:
+        # A reading that begins after a page has opened is routine, and does not show.
+        assert asked.wait(60)
         tab.goto(address)
         expect(tab.locator("#reading")).to_contain_text("Reading page 1", timeout=60_000)
         tab.get_by_text("Paste a post or a page").click()
