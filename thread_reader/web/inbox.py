@@ -196,6 +196,6 @@ def sort_threads() -> Response:
     outcome = _store_pages([saved for thread, _ in added for saved in thread.files], seen_at)
     outcome.lines += [f"{saved.name} does not fit that address; check it under Settings." for saved in outcome.unsorted]
     outcome.failed |= bool(outcome.unsorted)
-    outcome.lines += [f"Added as the {table.role} thread: {table.url}" for _, table in added] + left_out
+    outcome.lines += [f"Added to your threads, for {table.role}: {table.url}" for _, table in added] + left_out
     steps = g.restore_config, undo_since(before)
     return _answer(outcome, lambda: [step() for step in steps if step])

@@ -34,7 +34,7 @@
     const field = typed.find((each) => !each.hasAttribute("aria-invalid"));
     if (!field) return false;
     reveal(field);
-    field.setCustomValidity("Save this first, or take it out.");
+    field.setCustomValidity("This has not been sent. Press its own button first, or empty the box.");
     field.reportValidity();
     setTimeout(() => field.setCustomValidity(""), 2500);
     return true;
