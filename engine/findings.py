@@ -48,9 +48,7 @@ KINDS = {
     "over-budget": Kind(
         "More actions than the realm has.", "Drop an action, or tell the GM what grants the extra one."
     ),
-    "unused-actions": Kind(
-        "Fewer actions than the realm has.", "Add more before the close if you wish; unused ones lapse."
-    ),
+    "unused-actions": Kind("Fewer actions than the realm has.", "Until the close you may add more; unused ones lapse."),
     "wrong-attribute": Kind("The tag is not the action's attribute.", "Change the tag, and check your increases."),
     "score-too-low": Kind(
         "A special action without the score for it.", "Choose another action, or correct your scores."
